@@ -1,0 +1,47 @@
+"""Files that are not bundled: taken from CHAOSLIB_DATA, else from the cache, else downloaded and checked."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from chaoslib import paths
+from chaoslib.errors import DataUnavailable, InputError
+
+
+def own_files(pattern: str) -> list[Path]:
+    """The files that match `pattern` anywhere under the folder named by CHAOSLIB_DATA."""
+    folder = os.environ.get("CHAOSLIB_DATA")
+    if not folder:
+        return []
+    if not Path(folder).expanduser().is_dir():
+        raise InputError(f"CHAOSLIB_DATA is {folder!r}, which is not a folder. Correct it or unset it.")
+    return sorted(Path(folder).expanduser().rglob(pattern))
+
+
+def refuse_if_offline(what: str, remedy: str) -> None:
+    if os.environ.get("CHAOSLIB_OFFLINE", "").lower() not in ("", "0", "false", "no"):
+        raise DataUnavailable(f"{what} is not on this computer, and CHAOSLIB_OFFLINE forbids downloads. {remedy}")
+
+
+@dataclass(frozen=True)
+class Download:
+    filename: str
+    url: str
+    sha256: str
+
+    def fetch(self) -> Path:
+        """The path of a copy whose hash is right."""
+        import pooch
+
+        own, cached = own_files(self.filename), paths.cache() / "downloads" / self.filename
+        for path in [*own, cached]:
+            if path.is_file() and pooch.file_hash(str(path)) == self.sha256:
+                return path
+        remedy = f"Get {self.url} and put it, unchanged, in the folder named by CHAOSLIB_DATA."
+        if own:
+            raise InputError(f"{own[0]} does not have the expected SHA256 hash. {remedy}")
+        refuse_if_offline(self.filename, remedy)
+        try:
+            return Path(pooch.retrieve(self.url, f"sha256:{self.sha256}", self.filename, cached.parent))
+        except (OSError, ValueError) as error:  # a failed connection; a wrong hash
+            raise DataUnavailable(f"Could not download {self.filename}. {remedy} The cause: {error}") from error

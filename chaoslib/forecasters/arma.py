@@ -1,0 +1,100 @@
+"""ARMA forecasts through statsmodels, with the order chosen by an information criterion."""
+
+import itertools
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chaoslib.errors import InputError
+from chaoslib.forecasters.model import Fitted, Record
+from chaoslib.series import settings
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
+
+MAX_ORDER = 50
+MIN_LENGTH = 30
+
+
+def arma_orders(x: SeriesLike, *, max_p: int = 4, max_q: int = 2) -> pd.DataFrame:
+    """Akaike's criterion (AIC) and Schwarz's (SBC) for each order (p, q); the lowest is the best.
+
+    Both come from the exact Gaussian likelihood about the sample mean, which steps over gaps.
+    """
+    values = as_values(x, min_length=MIN_LENGTH)
+    return _criteria(values, _fit_all(standardised(values), max_p, max_q))
+
+
+@dataclass(frozen=True)
+class Arma:
+    """ARMA(p, q) about the mean. Without an `order`, the one with the lowest SBC in `arma_orders`."""
+
+    order: tuple[int, int] | None = None
+    max_p: int = 4
+    max_q: int = 2
+
+    def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
+        unit = standardised(as_values(past.values, min_length=MIN_LENGTH))
+        mean, scale = np.nanmean(past.values), np.nanstd(past.values)
+        if self.order is None:
+            fits = _fit_all(unit, self.max_p, self.max_q)
+            order = list(fits)[int(np.argmin(_criteria(past.values, fits)["SBC"]))]
+        else:
+            order = _checked(self.order)
+            fits = _fit_orders(unit, [order])
+
+        def predict(record: Record, origins: Ints, lead: int) -> Floats:
+            model = _model((record.values[: origins.max() + 1] - mean) / scale, order)
+            states = model.filter(fits[order][0], return_ssm=True).predicted_state[:, origins + 1]
+            return mean + scale * (model["design"] @ np.linalg.matrix_power(model["transition"], lead - 1) @ states)[0]
+
+        return Fitted(predict, {"order": order})
+
+
+def _checked(order: Any) -> tuple[int, int]:
+    terms = [settings.whole("order", term, least=0, most=MAX_ORDER) for term in settings.one_or_more("order", order)]
+    if len(terms) != 2 or not any(terms):
+        raise InputError(f"An ARMA order is a pair (p, q) other than (0, 0), not {order!r}.")
+    return terms[0], terms[1]
+
+
+def _model(unit: Floats, order: tuple[int, int]) -> Any:
+    from statsmodels.tsa.statespace.sarimax import SARIMAX
+
+    return SARIMAX(unit, order=(order[0], 0, order[1]), concentrate_scale=True)
+
+
+def _fit_all(unit: Floats, max_p: int, max_q: int) -> dict[tuple[int, int], tuple[Floats, float]]:
+    max_p, max_q = _checked((max_p, max_q))
+    return _fit_orders(unit, list(itertools.product(range(max_p + 1), range(max_q + 1)))[1:])
+
+
+def _fit_orders(unit: Floats, orders: list[tuple[int, int]]) -> dict[tuple[int, int], tuple[Floats, float]]:
+    """The coefficients and log-likelihood of each order that can be fitted."""
+    fits = {}
+    for order in orders:
+        model = _model(unit, order)
+        # Needless terms make the optimiser warn or fail; their likelihood then loses the comparison.
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                coefficients = model.fit(disp=False, return_params=True, maxiter=100)
+                likelihood = model.loglike(coefficients)
+            except np.linalg.LinAlgError:
+                continue
+        if np.isfinite(likelihood):
+            fits[order] = coefficients, likelihood
+    if not fits:
+        raise InputError("No ARMA model can be fitted to this series. Choose another order or another model.")
+    return fits
+
+
+def _criteria(values: Floats, fits: dict[tuple[int, int], tuple[Floats, float]]) -> pd.DataFrame:
+    n = np.count_nonzero(~np.isnan(values))
+    deviance = np.array([-2 * likelihood for _, likelihood in fits.values()]) + n * math.log(np.nanvar(values))
+    parameters = np.array([p + q + 2 for p, q in fits])  # with the mean and the variance
+    return pd.DataFrame(
+        {"AIC": deviance + 2 * parameters, "SBC": deviance + math.log(n) * parameters},
+        pd.MultiIndex.from_tuples(list(fits), names=["p", "q"]),
+    )

@@ -1,0 +1,167 @@
+"""Local linear forecasts (Farmer and Sidorowich, 1987) and Casdagli's (1992) deterministic-versus-stochastic plot."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from chaoslib.errors import InputError
+from chaoslib.forecasters.model import Fitted, Record
+from chaoslib.phase_space.autocorrelation import autocorrelation_delay
+from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors
+from chaoslib.phase_space.local_fit import affine_fits
+from chaoslib.phase_space.neighbours import NeighbourSearch
+from chaoslib.results import Result
+from chaoslib.series import settings
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
+from chaoslib.threads import in_threads
+
+COUNTS_ON_PLOT = 30
+COUNTS_WHEN_TUNING = 12
+VALIDATION_ORIGINS = 1000
+NEIGHBOURS_PER_JOB = 200_000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DVS(Result):
+    """`errors` is the mean absolute error in standard deviations: a row a dimension, a column a neighbour count.
+
+    `gain` is the share of the best global linear model's error that the best local one removes.
+    """
+
+    errors: pd.DataFrame
+    best_dim: int
+    best_k: int
+    gain: float
+    delay: int
+    lead: int
+    n_test: int
+
+
+def dvs(
+    x: SeriesLike,
+    *,
+    dims: Iterable[int] | int = (1, 2, 3, 4, 5, 6),
+    delay: int | None = None,
+    lead: int = 1,
+    n_test: int = 301,
+    counts: Iterable[int] | None = None,
+) -> DVS:
+    """Forecast the last `n_test` values from affine fits on their k nearest neighbours, for k from few to all.
+
+    Few neighbours make a nonlinear deterministic model and all of them a linear stochastic one. Low-dimensional
+    determinism shows as a deep minimum at small k; nonlinear noise can give a shallow one. Neighbours are drawn from
+    all vectors whose outcome is known at the origin. The default `delay` is the autocorrelation's, and the default
+    `counts` run in 30 geometric steps from 2 (dim + 1) to all. The minimum is chosen on the test values, so it
+    overstates forecast skill: use `backtest` for that. Test values that touch a gap are left out.
+    """
+    dims = settings.wholes("dims", dims, most=MAX_DIM)
+    lead, n_test = settings.whole("lead", lead), settings.whole("n_test", n_test)
+    values = standardised(as_values(x))
+    delay = _delay_by_autocorrelation(values) if delay is None else settings.whole("delay", delay)
+
+    fewest = _fewest_neighbours(max(dims))
+    times = complete_times(values, max(dims), delay, ahead=lead, at_least=n_test + lead + fewest)
+    origins = times[times + lead >= len(values) - n_test]
+    known = np.count_nonzero(times + lead <= origins[0]) if len(origins) else 0
+    if known < fewest:
+        raise InputError(
+            f"Gaps leave nothing to forecast in the last {n_test} values. Raise n_test or trim the series."
+        )
+    if counts is None:
+        grid = _count_grid(fewest, known, COUNTS_ON_PLOT)
+    else:
+        grid = np.sort(settings.wholes("counts", counts, least=max(dims) + 1, most=len(values)))
+
+    observed = values[origins + lead, None]
+    errors = np.array([np.abs(_forecasts(values, origins, dim, delay, lead, grid) - observed).mean(0) for dim in dims])
+    row, column = np.unravel_index(errors.argmin(), errors.shape)
+    linear = errors[:, -1].min()
+    return DVS(
+        errors=pd.DataFrame(errors, pd.Index(dims, name="dim"), pd.Index(grid, name="k")),
+        best_dim=dims[row],
+        best_k=int(grid[column]),
+        gain=float(1 - errors.min() / linear) if linear > 1e-6 else 0.0,
+        delay=delay,
+        lead=lead,
+        n_test=len(origins),
+    )
+
+
+@dataclass(frozen=True)
+class LocalLinear:
+    """An affine fit on the `k` nearest delay vectors whose outcome is known at the origin.
+
+    Settings left as None are chosen for each lead by the squared error on the last quarter of the training period.
+    """
+
+    dim: int | None = None
+    delay: int | None = None
+    k: int | None = None
+
+    def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
+        mean, scale = np.nanmean(past.values), np.nanstd(past.values)
+        chosen = {lead: self._tuned((past.values - mean) / scale, past.validation_start, lead) for lead in leads}
+
+        def predict(record: Record, origins: Ints, lead: int) -> Floats:
+            dim, delay, k = chosen[lead]
+            unit = (record.values[: origins.max() + 1] - mean) / scale
+            return mean + scale * _forecasts(unit, origins, dim, delay, lead, np.array([k]))[:, 0]
+
+        return Fitted(predict, {"dim, delay, k": chosen})
+
+    def _tuned(self, unit: Floats, validation_start: int, lead: int) -> tuple[int, int, int]:
+        dims = (1, 2, 3, 5, 8) if self.dim is None else (settings.whole("dim", self.dim, most=MAX_DIM),)
+        delays = {1, _delay_by_autocorrelation(unit)} if self.delay is None else {settings.whole("delay", self.delay)}
+        k = None if self.k is None else settings.whole("k", self.k, least=min(dims) + 1, most=len(unit))
+        embeddings = [(dim, delay) for dim in dims for delay in sorted(delays) if dim > 1 or delay == min(delays)]
+        if k is not None and len(embeddings) == 1:
+            return *embeddings[0], k
+
+        # An embedding that gaps or a short record starve would shrink the validation set of all the others.
+        origins = complete_times(unit, *embeddings[0], ahead=lead, at_least=4 * _fewest_neighbours(dims[0]) + lead)
+        enough, origins = 0.7 * len(origins), origins[origins >= min(validation_start, origins[-1])]
+        usable = {}
+        for dim, delay in embeddings:
+            times = complete_times(unit, dim, delay, ahead=lead)
+            shared = np.intersect1d(origins, times)
+            if len(times) >= max(enough, 4 * _fewest_neighbours(dim)) and len(shared) >= 0.7 * len(origins):
+                usable[dim, delay], origins = len(times), shared
+        origins = origins[:: -(-len(origins) // VALIDATION_ORIGINS)]
+
+        errors = {}
+        for (dim, delay), size in usable.items():
+            grid = np.array([k]) if k else _count_grid(_fewest_neighbours(dim), size, COUNTS_WHEN_TUNING)
+            squares = (_forecasts(unit, origins, dim, delay, lead, grid) - unit[origins + lead, None]) ** 2
+            errors |= {(dim, delay, int(count)): error for count, error in zip(grid, squares.mean(0), strict=True)}
+        return min(errors, key=errors.__getitem__)
+
+
+def _forecasts(unit: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints) -> Floats:
+    """A row for each origin and a column for each neighbour count."""
+    times = complete_times(unit, dim, delay, ahead=lead, at_least=dim + 1)
+    points, outcomes = delay_vectors(unit, times, dim, delay), unit[times + lead]
+    search = NeighbourSearch(points, times, counts[-1])
+    forecasts = np.full((len(origins), len(counts)), np.nan)
+
+    def fill(rows: Ints) -> None:
+        queries = delay_vectors(unit, origins[rows], dim, delay)
+        neighbours = search.nearest(queries, origins[rows] - lead + 1, np.full(len(rows), len(unit)), counts)
+        forecasts[rows] = affine_fits(points, outcomes, queries, neighbours, counts)[:, :, -1]
+
+    complete = np.flatnonzero(np.isin(origins, complete_times(unit, dim, delay)))
+    in_threads(fill, np.array_split(complete, len(complete) * counts[-1] // NEIGHBOURS_PER_JOB + 1))
+    return forecasts
+
+
+def _delay_by_autocorrelation(values: Floats) -> int:
+    return autocorrelation_delay(values).value or 1
+
+
+def _fewest_neighbours(dim: int) -> int:
+    return 2 * (dim + 1)
+
+
+def _count_grid(fewest: int, most: int, steps: int) -> Ints:
+    return np.unique(np.geomspace(fewest, most, steps).round().astype(np.int64))

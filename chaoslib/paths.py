@@ -1,0 +1,18 @@
+"""Where the notebooks, the bundled data and the user's caches are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries both folders inside the package; a checkout has them beside it.
+_HOME = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+
+NOTEBOOKS = _HOME / "notebooks"
+DATA = _HOME / "data"
+
+
+def cache() -> Path:
+    """The folder for downloads and checkpoints: CHAOSLIB_CACHE, or the system's cache folder."""
+    return Path(os.environ.get("CHAOSLIB_CACHE") or platformdirs.user_cache_dir("chaoslib")).expanduser()

@@ -1,0 +1,62 @@
+"""Rebuild states from one variable. Row `t` is the state at sample `t`, or all NaN if a value it needs is missing."""
+
+import numpy as np
+
+from chaoslib.errors import InputError
+from chaoslib.series import settings
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+
+MAX_DIM = 100
+
+
+def delay_states(x: SeriesLike, *, dim: int = 3, delay: int = 1) -> Floats:
+    """The delay vectors (x[t], x[t - delay], ..., x[t - (dim - 1) delay]) of Takens' theorem."""
+    values = as_values(x, allow_constant=True)
+    dim, delay = settings.whole("dim", dim, most=MAX_DIM), settings.whole("delay", delay)
+    times = complete_times(values, dim, delay, at_least=1)
+    states = np.full((len(values), dim), np.nan)
+    states[times] = delay_vectors(values, times, dim, delay)
+    return states
+
+
+def derivative_states(x: SeriesLike, *, dim: int = 3, dt: float = 1.0) -> Floats:
+    """The value and its first `dim - 1` derivatives, by repeated central differences.
+
+    Each derivative amplifies noise, and costs one more sample at both ends and on both sides of a gap.
+    """
+    dim, dt = settings.whole("dim", dim, most=MAX_DIM), settings.number("dt", dt)
+    values = as_values(x, min_length=2 * dim - 1, allow_constant=True)
+    states = np.full((len(values), dim), np.nan)
+    states[:, 0] = values
+    for order in range(1, dim):
+        states[1:-1, order] = (states[2:, order - 1] - states[:-2, order - 1]) / (2 * dt)
+    states[np.isnan(states).any(axis=1)] = np.nan
+    return states
+
+
+def complete_times(values: Floats, dim: int, delay: int, *, ahead: int = 0, at_least: int = 0) -> Ints:
+    """The samples whose delay vector, and whose value `ahead` samples later, touch no gap."""
+    span = (dim - 1) * delay
+    count = max(len(values) - span - ahead, 0)
+    measured = ~np.isnan(values)
+    complete = measured[span + ahead :][:count].copy()
+    for lag in range(dim):
+        complete &= measured[lag * delay :][:count]
+    times = np.flatnonzero(complete) + span
+    if len(times) < at_least:
+        raise InputError(
+            f"Dimension {dim} at delay {delay} needs at least {span + ahead + at_least} samples without gaps, and these "
+            f"{len(values)} give {len(times)} of the {at_least} complete vectors. Give a longer series, or lower dim or delay."
+        )
+    return times
+
+
+def delay_vectors(values: Floats, times: Ints, dim: int, delay: int) -> Floats:
+    """One row for each of `times`, newest value first."""
+    return values[times[:, None] - delay * np.arange(dim)]
+
+
+def window_starts(values: Floats, length: int) -> Ints:
+    """The samples from which `length` values in a row touch no gap."""
+    gaps_before = np.concatenate([[0], np.cumsum(np.isnan(values))])
+    return np.flatnonzero(gaps_before[length:] == gaps_before[:-length])

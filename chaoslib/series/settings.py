@@ -1,0 +1,49 @@
+"""Checks on settings, shared by public functions and by the notebooks' parameter cells."""
+
+import math
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from chaoslib.errors import InputError
+
+
+def whole(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
+    """`value` as an int, if it is a whole number in range."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        limits = f"of at least {least}" if math.isinf(most) else f"from {least} to {most}"
+        raise InputError(f"{name} must be a whole number {limits}, not {value!r}.")
+    return int(value)
+
+
+def wholes(name: str, values: Any, *, least: int = 1, most: float = math.inf) -> tuple[int, ...]:
+    """One whole number or several, without repeats, in the order given."""
+    return tuple(dict.fromkeys(whole(name, value, least=least, most=most) for value in one_or_more(name, values)))
+
+
+def number(name: str, value: Any, *, above: float = 0.0, below: float = math.inf) -> float:
+    """`value` as a float, if it lies strictly between the limits."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not above < float(value) < below:
+        limits = f"above {above:g}" if math.isinf(below) else f"between {above:g} and {below:g}"
+        raise InputError(f"{name} must be a number {limits}, not {value!r}.")
+    return float(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")
+    return value
+
+
+def one_or_more(name: str, values: Any) -> list[Any]:
+    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    if not listed:
+        raise InputError(f"{name} is empty. Give at least one value.")
+    return listed
+
+
+def generator(seed: Any, *streams: int) -> np.random.Generator:
+    """A private random generator; different `streams` of one seed are independent."""
+    return np.random.default_rng(np.random.SeedSequence(whole("seed", seed, least=0), spawn_key=streams))

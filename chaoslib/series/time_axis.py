@@ -1,0 +1,109 @@
+"""Put a series on an evenly spaced index, so that absent rows become gaps."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+
+from chaoslib.errors import InputError
+
+MAX_LENGTH = 20_000_000
+
+
+def refuse_if_too_long(length: int) -> None:
+    if length > MAX_LENGTH:
+        raise InputError(
+            f"The series spans {length:,} samples and the limit is {MAX_LENGTH:,}. "
+            "Choose a period, or look for a mistyped date."
+        )
+
+
+def on_regular_axis(series: pd.Series) -> pd.Series:
+    """Sort a series by its time labels and insert NaN where a step is absent.
+
+    Labels that are not times (text, shuffled or unevenly spaced numbers) are kept, and the order of the rows is time.
+    """
+    if len(series) < 2 or isinstance(series.index, pd.RangeIndex):
+        return series
+    if series.index.dtype == object and all(isinstance(label, datetime.date) for label in series.index):
+        series = series.set_axis(pd.DatetimeIndex(series.index))
+    if isinstance(series.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
+        series = _sorted_without_repeats(series)
+        return series if len(series) < 2 else _fill_times(series)
+    if series.index.dtype.kind in "iuf" and series.index.is_monotonic_increasing and series.index.is_unique:
+        return _fill_numbers(series)
+    return series
+
+
+def _sorted_without_repeats(series: pd.Series) -> pd.Series:
+    if series.index.hasnans:
+        raise InputError("The index holds a missing date. Drop that row or give it its date.")
+    if series.index.is_unique:
+        return series.sort_index()
+    by_time = series.groupby(level=0)
+    conflicts = by_time.nunique().loc[lambda count: count > 1]
+    if len(conflicts):
+        raise InputError(f"{conflicts.index[0]} appears with different values. Keep one of them, or average them.")
+    return by_time.first()
+
+
+def _fill_times(series: pd.Series) -> pd.Series:
+    index = series.index
+    if isinstance(index, pd.PeriodIndex):
+        ordinals = np.array([period.ordinal for period in index])
+        step, count = _step_and_count(ordinals, index)
+        return series.reindex(pd.PeriodIndex.from_ordinals(ordinals[0] + step * np.arange(count), freq=index.freq))
+    if isinstance(index, pd.TimedeltaIndex):
+        step, count = _step_and_count(index.to_numpy().view(np.int64), index)
+        return series.reindex(pd.timedelta_range(index[0], periods=count, freq=pd.Timedelta(step, index.unit)))
+    assert isinstance(index, pd.DatetimeIndex)
+    if frequency := index.freq or index.inferred_freq:
+        return series.asfreq(frequency)
+    return series.reindex(_every_date(index).rename(index.name))
+
+
+def _every_date(index: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Count in months or calendar days where the dates do, since neither has a fixed duration."""
+    local = index.tz_localize(None)
+    at_one_hour = (local - local.normalize()).nunique() == 1
+    if at_one_hour and (local.is_month_end.all() or local.day.nunique() == 1):
+        step, count = _step_and_count((12 * local.year + local.month).to_numpy(), index)
+        months = pd.offsets.MonthEnd(step) if local.is_month_end.all() else pd.DateOffset(months=step)
+        return pd.DatetimeIndex([index[0] + months * k for k in range(count)], freq="infer").as_unit(index.unit)
+    if at_one_hour:
+        step, count = _step_and_count((local - local[0]).days.to_numpy(), index)
+        return pd.date_range(index[0], periods=count, freq=f"{step}D", unit=index.unit)
+    step, count = _step_and_count((index - index[0]).to_numpy().view(np.int64), index)
+    return pd.date_range(index[0], periods=count, freq=pd.Timedelta(step, index.unit), unit=index.unit)
+
+
+def _step_and_count(ticks: np.ndarray, index: pd.Index) -> tuple[int, int]:
+    slots = _slots(ticks)
+    if slots is None or (np.diff(ticks) % np.diff(ticks).min()).any():
+        raise InputError(
+            f"The times from {index[0]} to {index[-1]} are not evenly spaced. Resample the series, "
+            "or pass series.to_numpy() if each row is one step, as with heartbeat intervals."
+        )
+    return int(np.diff(ticks).min()), int(slots[-1]) + 1
+
+
+def _fill_numbers(series: pd.Series) -> pd.Series:
+    labels = series.index.to_numpy()
+    slots = _slots(labels) if np.isfinite(labels).all() else None
+    if slots is None or slots[-1] + 1 == len(series):
+        return series
+    every_label = np.interp(np.arange(slots[-1] + 1), slots, labels)
+    if labels.dtype.kind != "f":
+        every_label = labels[0] + np.diff(labels).min() * np.arange(slots[-1] + 1, dtype=labels.dtype)
+    return series.reindex(pd.Index(every_label, name=series.index.name))
+
+
+def _slots(ticks: np.ndarray) -> np.ndarray | None:
+    """Each tick's place on a grid whose step is the shortest interval, or None if the ticks follow no such grid."""
+    intervals = np.diff(ticks) / np.diff(ticks).min()
+    steps = np.rint(intervals)
+    # Without the second test, any whole numbers with one interval of 1 would pass for a very gappy grid.
+    if np.abs(intervals - steps).max() > 1e-3 or np.mean(steps == 1) < 0.25:
+        return None
+    refuse_if_too_long(int(steps.sum()) + 1)
+    return np.concatenate([[0], np.cumsum(steps)]).astype(np.int64)

@@ -1,0 +1,95 @@
+"""Seeded trajectories, and each system's label checked against its equations."""
+
+import math
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from chaoslib.errors import InputError
+from chaoslib.results import Result
+from chaoslib.series import settings
+from chaoslib.series.gate import Floats
+from chaoslib.series.time_axis import MAX_LENGTH
+from chaoslib.systems import integration
+from chaoslib.systems.catalogue import lookup
+from chaoslib.systems.system import System
+
+# Errors in regular motion grow at most polynomially, which over any feasible run is fewer e-foldings than this.
+MIN_E_FOLDINGS = 25
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verification(Result):
+    """The largest Lyapunov exponent per unit of time, from the equations, and whether the motion stays bounded."""
+
+    system: str
+    exponent: float
+    standard_error: float
+    bounded: bool
+    chaotic: bool
+
+
+def trajectory(system: str | System, n: int = 1000, *, dt: float | None = None, seed: int = 0) -> Floats:
+    """`n` samples of all state variables, one row a sample."""
+    return _finite(_run(lookup(system), n, dt, seed, source=0)[0])
+
+
+def simulate(system: str | System, n: int = 1000, *, dt: float | None = None, seed: int = 0) -> Floats:
+    """`n` samples of the observed variable, `dt` apart, from a random start."""
+    return trajectory(system, n, dt=dt, seed=seed)[:, 0].copy()
+
+
+def sources(system: str | System, count: int = 1000, n: int = 1000, *, seed: int = 0, first: int = 0) -> Floats:
+    """`count` separate trajectories of the observed variable, one a row.
+
+    A source depends only on the system, `seed` and its number, counted from `first`. Ranges of numbers that do not
+    overlap therefore make a training and a test set that share no trajectory.
+    """
+    first = settings.whole("first", first, least=0)
+    count = settings.whole("count", count, most=10 * MAX_LENGTH // settings.whole("n", n, most=MAX_LENGTH))
+    numbers = range(first, first + count)
+    return _finite(np.array([_run(lookup(system), n, None, seed, source)[0][:, 0].copy() for source in numbers]))
+
+
+def verify(system: str | System, n: int = 50_000, *, seed: int = 0) -> Verification:
+    """Decide from the equations whether a system is chaotic: bounded, with a positive Lyapunov exponent."""
+    system = lookup(system)
+    states, growth = _run(system, settings.whole("n", n, least=1000), None, seed, source=0, with_growth=True)
+    size = np.abs(states).max(axis=1)
+    bounded = bool(np.isfinite(size).all() and size[n // 2 :].max() <= 1.5 * size[: n // 2].max())
+    rates = np.array([block.mean() for block in np.array_split(growth, 20)]) / system.dt
+    exponent, error = float(rates.mean()), float(rates.std(ddof=1) / math.sqrt(len(rates)))
+    positive = bool(exponent > 3 * error and growth.sum() > MIN_E_FOLDINGS)
+    return Verification(system.name, exponent, error, bounded, chaotic=bounded and positive)
+
+
+def _run(
+    system: System, n: int, dt: float | None, seed: int, source: int, with_growth: bool = False
+) -> tuple[Floats, Floats]:
+    n = settings.whole("n", n, most=MAX_LENGTH)
+    dt = float(system.dt) if dt is None else settings.number("dt", dt, above=system.dt / 1e4, below=system.dt * 1e4)
+    if system.is_map and dt != int(dt):
+        raise InputError(f"{system.name} is a map, so dt must be a whole number of iterations, not {dt}.")
+    rng = settings.generator(seed, zlib.crc32(system.name.encode()), source)
+    start = rng.uniform(*np.array(system.start_box, dtype=float).T)
+    states, growth = np.empty((n, system.order)), np.empty(n if with_growth else 0)
+    integration.run(
+        integration.compiled(system.equations),
+        system.is_map,
+        np.array(list(system.parameters.values()), dtype=float),
+        start,
+        rng.uniform(0, 1000),  # a random phase of any forcing
+        dt,
+        math.ceil(dt / system.max_step - 1e-9),
+        math.ceil(system.transient / dt),
+        states,
+        growth,
+    )
+    return states, growth
+
+
+def _finite(states: Floats) -> Floats:
+    if not np.isfinite(states).all():
+        raise InputError("The trajectory escapes to infinity. Ask for fewer samples, or change the parameters.")
+    return states

@@ -1,8 +1,10 @@
 from . import classifiers as classifiers
 from . import datasets as datasets
 from . import forecasters as forecasters
+from . import paths as paths
 from . import plots as plots
 from . import refinement as refinement
+from . import settings as settings
 from . import store as store
 from . import systems as systems
 from .errors import DataUnavailable as DataUnavailable
@@ -10,10 +12,29 @@ from .errors import InputError as InputError
 from .evaluation.backtesting import backtest as backtest
 from .forecasters.arma import arma_orders as arma_orders
 from .forecasters.local_linear import dvs as dvs
+from .invariants.correlation import correlation_sum as correlation_sum
+from .invariants.dimension import correlation_dimension as correlation_dimension
+from .invariants.dimension import correlation_entropy as correlation_entropy
+from .invariants.entropy import permutation_entropy as permutation_entropy
+from .invariants.entropy import sample_entropy as sample_entropy
+from .invariants.lyapunov import largest_lyapunov as largest_lyapunov
+from .invariants.recurrences import recurrence as recurrence
+from .nonlinearity.decision_tree import chaos_decision_tree as chaos_decision_tree
 from .nonlinearity.independence import bds as bds
+from .nonlinearity.zero_one import zero_one_test as zero_one_test
+from .nulls.generation import surrogates as surrogates
+from .nulls.rank_test import surrogate_test as surrogate_test
 from .phase_space.autocorrelation import autocorrelation_delay as autocorrelation_delay
+from .phase_space.cc_method import cc_delay as cc_delay
+from .phase_space.choices import embedding_delay as embedding_delay
+from .phase_space.choices import theiler_window as theiler_window
 from .phase_space.embedding import delay_states as delay_states
 from .phase_space.embedding import derivative_states as derivative_states
+from .phase_space.embedding_dimension import cao as cao
+from .phase_space.embedding_dimension import false_neighbours as false_neighbours
+from .phase_space.information import mutual_information_delay as mutual_information_delay
+from .phase_space.noise_reduction import reduce_noise as reduce_noise
+from .phase_space.separation import space_time_separation as space_time_separation
 from .refinement.algorithm import refine as refine
 
 __version__: str

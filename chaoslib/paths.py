@@ -13,6 +13,15 @@ NOTEBOOKS = _HOME / "notebooks"
 DATA = _HOME / "data"
 
 
+def output(relative: str) -> Path | None:
+    """Where a notebook saves a figure or a table: under CHAOSLIB_OUT, which the commands set. Otherwise nowhere."""
+    if not (folder := os.environ.get("CHAOSLIB_OUT")):
+        return None
+    path = Path(folder) / relative
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
 def cache() -> Path:
     """The folder for downloads and checkpoints: CHAOSLIB_CACHE, or the system's cache folder."""
     return Path(os.environ.get("CHAOSLIB_CACHE") or platformdirs.user_cache_dir("chaoslib")).expanduser()

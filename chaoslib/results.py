@@ -2,7 +2,8 @@
 
 import dataclasses
 import html
-from typing import Any
+import math
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,19 @@ class Result:
             for name, text in self.summary().items()
         )
         return f'<table><caption style="text-align:left">{type(self).__name__}</caption>{rows}</table>'
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class Estimate(Result):
+    """A `value` with an `interval` meant to hold the truth 19 times in 20, or NaN. `reason` explains either."""
+
+    value: float
+    interval: tuple[float, float]
+    reason: str
+
+    @classmethod
+    def declined(cls, reason: str, *details: Any) -> Self:
+        return cls(math.nan, (math.nan, math.nan), reason, *details)
 
 
 def _in_brief(value: Any) -> str:

@@ -32,9 +32,19 @@ class StoredResult(Result):
 
 
 def checkpoint(
-    name: str, compute: Callable[[], dict[str, Any]], *, settings: Mapping[str, Any], data: Iterable[Any] = ()
+    name: str,
+    compute: Callable[[], dict[str, Any]],
+    *,
+    settings: Mapping[str, Any],
+    data: Iterable[Any] = (),
+    resume: bool = True,
 ) -> dict[str, Any]:
-    """Return `compute()`, or what it returned earlier for the same `name`, `settings` and arrays in `data`."""
+    """Return `compute()`, or what it returned earlier for the same `name`, `settings` and arrays in `data`.
+
+    Without `resume`, nothing is read or stored, so that one loop serves a live run and a long one.
+    """
+    if not resume:
+        return compute()
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     for array in map(np.asarray, data):
         digest.update(repr(array.shape).encode())
@@ -62,6 +72,20 @@ def read_result(path: str | Path) -> StoredResult:
 def published(name: str) -> StoredResult:
     """A long run's table that ships with the project."""
     return read_result(paths.DATA / "results" / f"{name}.json")
+
+
+def keep(name: str, table: pd.DataFrame) -> None:
+    """Save a table beside the executed notebook, if a command runs it. A sweep gathers those named "results"."""
+    if path := paths.output(f"tables/{name}.json"):
+        write_result(path, table, {}, overwrite=True)
+
+
+def long_run(name: str, compute: Callable[..., pd.DataFrame], *, rerun: bool, **settings: Any) -> StoredResult:
+    """The published table `name` or, with `rerun`, a new one from `compute(**settings)`, saved for publication."""
+    if not rerun:
+        return published(name)
+    path = paths.output(f"data/results/{name}.json") or paths.cache() / "results" / f"{name}.json"
+    return read_result(write_result(path, compute(**settings), settings, overwrite=True))
 
 
 def _content(rows: list[Any], settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.refinement.sets import SubsequenceSet
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats
 
 CURVE_POINTS = 100

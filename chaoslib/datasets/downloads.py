@@ -1,6 +1,7 @@
 """Files that are not bundled: taken from CHAOSLIB_DATA, else from the cache, else downloaded and checked."""
 
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +32,8 @@ class Download:
 
     def fetch(self) -> Path:
         """The path of a copy whose hash is right."""
-        import pooch
+        with warnings.catch_warnings(action="ignore"):  # in a notebook, its progress bar asks for ipywidgets
+            import pooch
 
         own, cached = own_files(self.filename), paths.cache() / "downloads" / self.filename
         for path in [*own, cached]:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.evaluation.intervals import error_quantiles
 from chaoslib.evaluation.scores import point_scores
 from chaoslib.forecasters import MODELS
 from chaoslib.forecasters.model import Fitted, Model, Record
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_series
 
 MIN_TRAINING = 50

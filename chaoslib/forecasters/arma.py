@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.forecasters.model import Fitted, Record
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
 MAX_ORDER = 50
@@ -73,21 +73,29 @@ def _fit_all(unit: Floats, max_p: int, max_q: int) -> dict[tuple[int, int], tupl
 
 def _fit_orders(unit: Floats, orders: list[tuple[int, int]]) -> dict[tuple[int, int], tuple[Floats, float]]:
     """The coefficients and log-likelihood of each order that can be fitted."""
-    fits = {}
-    for order in orders:
-        model = _model(unit, order)
-        # Needless terms make the optimiser warn or fail; their likelihood then loses the comparison.
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                coefficients = model.fit(disp=False, return_params=True, maxiter=100)
-                likelihood = model.loglike(coefficients)
-            except np.linalg.LinAlgError:
-                continue
-        if np.isfinite(likelihood):
-            fits[order] = coefficients, likelihood
+    fits: dict[tuple[int, int], tuple[Floats, float]] = {}
+    for p, q in orders:
+        found = _maximise(_model(unit, (p, q)), None)
+        # A fit that is worse than a smaller model's is a local optimum, and the smaller model is the better start.
+        for smaller, place in (((p - 1, q), p - 1), ((p, q - 1), p + q - 1)):
+            if smaller in fits and fits[smaller][1] > found[1]:
+                again = _maximise(_model(unit, (p, q)), np.insert(fits[smaller][0], place, 0.0))
+                found = max(found, again, key=lambda fit: fit[1])
+        if np.isfinite(found[1]):
+            fits[p, q] = found
     if not fits:
         raise InputError("No ARMA model can be fitted to this series. Choose another order or another model.")
     return fits
+
+
+def _maximise(model: Any, start: Floats | None) -> tuple[Floats, float]:
+    # Needless terms make the optimiser warn or fail; their likelihood then loses the comparison.
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            coefficients = model.fit(start, disp=False, return_params=True, maxiter=100)
+            return coefficients, np.nan_to_num(model.loglike(coefficients), nan=-np.inf, neginf=-np.inf)
+        except (np.linalg.LinAlgError, ValueError):
+            return np.empty(0), -np.inf
 
 
 def _criteria(values: Floats, fits: dict[tuple[int, int], tuple[Floats, float]]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.forecasters.model import Fitted, Record
 from chaoslib.phase_space.autocorrelation import autocorrelation_delay
@@ -13,7 +14,6 @@ from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vector
 from chaoslib.phase_space.local_fit import affine_fits
 from chaoslib.phase_space.neighbours import NeighbourSearch
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 from chaoslib.threads import in_threads
 
@@ -141,14 +141,14 @@ class LocalLinear:
 def _forecasts(unit: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints) -> Floats:
     """A row for each origin and a column for each neighbour count."""
     times = complete_times(unit, dim, delay, ahead=lead, at_least=dim + 1)
-    points, outcomes = delay_vectors(unit, times, dim, delay), unit[times + lead]
+    points, outcomes = delay_vectors(unit, times, dim, delay), unit[times + lead, None]
     search = NeighbourSearch(points, times, counts[-1])
     forecasts = np.full((len(origins), len(counts)), np.nan)
 
     def fill(rows: Ints) -> None:
         queries = delay_vectors(unit, origins[rows], dim, delay)
         neighbours = search.nearest(queries, origins[rows] - lead + 1, np.full(len(rows), len(unit)), counts)
-        forecasts[rows] = affine_fits(points, outcomes, queries, neighbours, counts)[:, :, -1]
+        forecasts[rows] = affine_fits(points, outcomes, queries, neighbours, counts, 0.0)[:, :, 0, -1]
 
     complete = np.flatnonzero(np.isin(origins, complete_times(unit, dim, delay)))
     in_threads(fill, np.array_split(complete, len(complete) * counts[-1] // NEIGHBOURS_PER_JOB + 1))

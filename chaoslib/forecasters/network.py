@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chaoslib import settings
 from chaoslib.forecasters.model import VALIDATION_SHARE, Fitted, Record, where_complete
 from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints
 
 BATCH_SIZE = 64

@@ -6,37 +6,42 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.phase_space.embedding import MAX_DIM, complete_times
+from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors
 from chaoslib.phase_space.pairs import count_close_values, count_pairs
 from chaoslib.results import Result
-from chaoslib.series import settings
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class BDS(Result):
-    """One statistic and one two-sided p-value for each of `dims`."""
+    """One statistic and one two-sided p-value for each of `dims`. `order` is the autoregression's, if any."""
 
     dims: Ints
     statistic: Floats
     pvalue: Floats
     distance: float
+    order: int | None
 
     @property
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"statistic": self.statistic, "pvalue": self.pvalue}, pd.Index(self.dims, name="dim"))
 
 
-def bds(x: SeriesLike, *, max_dim: int = 5, distance: float = 1.5) -> BDS:
+def bds(x: SeriesLike, *, max_dim: int = 5, distance: float = 1.5, residuals: bool = False) -> BDS:
     """Test whether the values are independent and identically distributed.
 
     If they are, the share C(m) of pairs of m-histories that stay within `distance` standard deviations equals C(1)^m,
     and sqrt(n) (C(m) - C(1)^m) / sigma(m) tends to a standard normal variable. Any dependence rejects this, linear
-    dependence included, and a rejection says nothing about determinism. Below about 500 values the p-values are too small.
+    dependence included, and a rejection says nothing about determinism. Below about 500 values the p-values are too
+    small. With `residuals`, what is tested is the error of the autoregression with the lowest AIC, so that a rejection
+    points to nonlinear dependence or to a changing variance.
     """
     max_dim, distance = settings.whole("max_dim", max_dim, least=2, most=MAX_DIM), settings.number("distance", distance)
-    values = as_values(x)
+    values, order = as_values(x), None
+    if settings.flag("residuals", residuals):
+        values, order = _autoregression_errors(values)
     complete_times(values, max_dim, 1, at_least=3)
     radius = distance * np.nanstd(values, ddof=1)
     pairs = count_pairs(values, np.array([radius]), max_dim, delay=1, theiler=0)[:, 0]
@@ -58,9 +63,28 @@ def bds(x: SeriesLike, *, max_dim: int = 5, distance: float = 1.5) -> BDS:
         ordered_pairs = len(newest) * (len(newest) - 1)
         effect = 2 * pairs[dim - 1] / ordered_pairs - (count_close_values(newest, radius).sum() / ordered_pairs) ** dim
         statistic[row] = math.sqrt(len(newest)) * effect / _deviation(two_close, three_close, dim)
-    return BDS(dims, statistic, np.array([math.erfc(abs(z) / math.sqrt(2)) for z in statistic]), distance)
+    return BDS(dims, statistic, np.array([math.erfc(abs(z) / math.sqrt(2)) for z in statistic]), distance, order)
 
 
 def _deviation(c: float, k: float, m: int) -> float:
     """The paper's sigma(m), with its factor (k - c^2)^2 drawn out so that no digits cancel."""
     return 2 * abs(k - c * c) * math.sqrt(sum(j * j * k ** (m - 1 - j) * c ** (2 * j - 2) for j in range(1, m)))
+
+
+def _autoregression_errors(values: Floats) -> tuple[Floats, int]:
+    unit = standardised(values)
+    longest = max(min(int(10 * math.log10(len(unit))), len(unit) // 20), 1)
+    while longest > 1 and len(complete_times(unit, longest + 1, 1)) < np.count_nonzero(~np.isnan(unit)) / 2:
+        longest //= 2
+    times = complete_times(unit, longest + 1, 1, at_least=longest + 20)
+    rows = delay_vectors(unit, times, longest + 1, 1)
+    # One QR factorisation holds the fits of all orders: each column takes its square off the residual sum.
+    triangle = np.linalg.qr(np.column_stack([np.ones(len(rows)), rows[:, 1:], rows[:, 0]]), mode="r")
+    unexplained = np.cumsum(triangle[::-1, -1] ** 2)[::-1][1:]
+    if unexplained[-1] < 1e-18 * len(rows):
+        raise InputError("A linear recurrence fits the series exactly, so it leaves no residuals to test.")
+    order = int(np.argmin(len(rows) * np.log(unexplained) + 2 * np.arange(longest + 1)))
+    intercept, *slopes = np.linalg.solve(triangle[: order + 1, : order + 1], triangle[: order + 1, -1])
+    errors, times = np.full(len(unit), np.nan), complete_times(unit, order + 1, 1)
+    errors[times] = delay_vectors(unit, times, order + 1, 1) @ np.array([1, *np.negative(slopes)]) - intercept
+    return errors, order

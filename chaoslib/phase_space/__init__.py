@@ -1,0 +1,1 @@
+"""State spaces rebuilt from one variable, and the searches in them that every method shares."""

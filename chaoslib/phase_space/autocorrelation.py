@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chaoslib import settings
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, SeriesLike, as_values, standardised
 
 
@@ -47,7 +47,7 @@ def autocorrelation(values: Floats, max_lag: int) -> Floats:
     statsmodels' `acf` gives the same without gaps, but with them it shrinks towards zero, and takes a second to import.
     """
     measured = ~np.isnan(values)
-    size = 1 << (len(values) + max_lag).bit_length()
+    size = 1 << int(len(values) + max_lag).bit_length()
 
     def lagged_sums(terms: Floats) -> Floats:
         return np.fft.irfft(np.abs(np.fft.rfft(terms, size)) ** 2)[: max_lag + 1]

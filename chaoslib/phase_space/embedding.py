@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
 
 MAX_DIM = 100
@@ -45,8 +45,10 @@ def complete_times(values: Floats, dim: int, delay: int, *, ahead: int = 0, at_l
     times = np.flatnonzero(complete) + span
     if len(times) < at_least:
         raise InputError(
-            f"Dimension {dim} at delay {delay} needs at least {span + ahead + at_least} samples without gaps, and these "
-            f"{len(values)} give {len(times)} of the {at_least} complete vectors. Give a longer series, or lower dim or delay."
+            f"Dimension {dim} at delay {delay} needs at least {span + ahead + at_least} samples without gaps, "
+            "and these "
+            f"{len(values)} give {len(times)} of the {at_least} complete vectors. Give a longer series, or lower "
+            "dim or delay."
         )
     return times
 
@@ -60,3 +62,17 @@ def window_starts(values: Floats, length: int) -> Ints:
     """The samples from which `length` values in a row touch no gap."""
     gaps_before = np.concatenate([[0], np.cumsum(np.isnan(values))])
     return np.flatnonzero(gaps_before[length:] == gaps_before[:-length])
+
+
+def stretches(values: Floats) -> list[slice]:
+    """The runs of measured values between gaps."""
+    edges = np.flatnonzero(np.diff(~np.isnan(values), prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2)]
+
+
+def spread_rows(count: int, most: int) -> Ints:
+    """At most `most` rows out of `count`, spread evenly but out of step with any cycle."""
+    if count <= most:
+        return np.arange(count)
+    jitter = np.arange(most) * (np.sqrt(5) - 1) / 2 % 1
+    return np.unique(((np.arange(most) + jitter) * count / most).astype(np.int64))

@@ -11,16 +11,20 @@ BATCH = 64
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def affine_fits(points: Floats, outcomes: Floats, queries: Floats, neighbours: Ints, counts: Ints) -> Floats:
-    """For each query and each `k` of `counts`, fit `outcomes` to `points` on the first `k` of its `neighbours`.
+def affine_fits(
+    points: Floats, outcomes: Floats, queries: Floats, neighbours: Ints, counts: Ints, ridge: float
+) -> Floats:
+    """For each query and each `k` of `counts`, fit the columns of `outcomes` to `points` on its first `k` neighbours.
 
-    The result is query by count by (the slopes, then the value at the query); NaN where there is no neighbour.
+    The result is query by count by outcome by (the slopes, then the value at the query), and NaN without neighbours.
+    Slopes are damped in directions that hold less than the share `ridge` of the neighbours' spread about the query.
     Sums of products carry over from one count to the next, so all counts together cost as much as the largest.
     """
-    dim = points.shape[1]
-    fits = np.full((len(queries), len(counts), dim + 1), np.nan)
-    # Each neighbour contributes (1, its offset from the query, its outcome's offset from a nearby one).
-    terms, sums, work = np.empty((dim + 2, BATCH)), np.empty((dim + 2, dim + 2)), np.empty((dim + 2, dim + 2))
+    dim, targets = points.shape[1], outcomes.shape[1]
+    fits = np.full((len(queries), len(counts), targets, dim + 1), np.nan)
+    # Each neighbour contributes 1, its offset from the query, and its outcomes' offsets from a nearby one.
+    width = 1 + dim + targets
+    terms, sums, work = np.empty((width, BATCH)), np.empty((dim + 1, width)), np.empty((dim + 1, width))
     for query in range(len(queries)):
         available = neighbours.shape[1]
         while available and neighbours[query, available - 1] < 0:
@@ -28,46 +32,52 @@ def affine_fits(points: Floats, outcomes: Floats, queries: Floats, neighbours: I
         if available == 0:
             continue
         sums[:] = 0.0
-        used, level = 0, outcomes[neighbours[query, 0]]
+        used, nearby = 0, neighbours[query, 0]
         for column in range(len(counts)):
             wanted = min(counts[column], available)
             while used < wanted:
                 size = min(wanted - used, BATCH)
                 for slot in range(size):
                     row = np.uint64(neighbours[query, used + slot])
-                    terms[0, slot], terms[dim + 1, slot] = 1.0, outcomes[row] - level
+                    terms[0, slot] = 1.0
                     for axis in range(dim):
-                        terms[axis + 1, slot] = points[row, axis] - queries[query, axis]
+                        terms[1 + axis, slot] = points[row, axis] - queries[query, axis]
+                    for target in range(targets):
+                        terms[1 + dim + target, slot] = outcomes[row, target] - outcomes[nearby, target]
                 for first in range(dim + 1):
-                    for second in range(first, dim + 2):
+                    for second in range(first, width):
                         total = 0.0
                         for slot in range(size):
                             total += terms[first, slot] * terms[second, slot]
                         sums[first, second] += total
                 used += size
-            _solve(sums, work, fits[query, column])
-            fits[query, column, dim] += level
+            _solve(sums, ridge, work, fits[query, column])
+            for target in range(targets):
+                fits[query, column, target, dim] += outcomes[nearby, target]
     return fits
 
 
 @numba.njit(cache=True, nogil=True)
-def _solve(sums: Floats, work: Floats, fit: Floats) -> None:
+def _solve(sums: Floats, ridge: float, work: Floats, fits: Floats) -> None:
     """Eliminate on the upper triangle of the normal equations. Directions without variation get a slope of zero."""
-    last = len(sums) - 1
+    unknowns, width = sums.shape
     spread = 0.0
-    for row in range(last):
+    for row in range(unknowns):
         spread += sums[row, row] if row else 0.0
-        for column in range(row, last + 1):
+        for column in range(row, width):
             work[row, column] = sums[row, column]
-    for pivot in range(last):
-        if pivot and work[pivot, pivot] <= RANK_TOLERANCE * spread:
-            work[pivot, pivot] = np.inf
-        for row in range(pivot + 1, last):
+    for pivot in range(unknowns):
+        if pivot:
+            work[pivot, pivot] += ridge * spread
+            if work[pivot, pivot] <= RANK_TOLERANCE * spread:
+                work[pivot, pivot] = np.inf
+        for row in range(pivot + 1, unknowns):
             factor = work[pivot, row] / work[pivot, pivot]
-            for column in range(row, last + 1):
+            for column in range(row, width):
                 work[row, column] -= factor * work[pivot, column]
-    for row in range(last - 1, -1, -1):
-        remainder = work[row, last]
-        for column in range(row + 1, last):
-            remainder -= work[row, column] * fit[column - 1]
-        fit[row - 1] = remainder / work[row, row]  # the constant term lands in the last place
+    for target in range(len(fits)):
+        for row in range(unknowns - 1, -1, -1):
+            remainder = work[row, unknowns + target]
+            for column in range(row + 1, unknowns):
+                remainder -= work[row, column] * fits[target, column - 1]
+            fits[target, row - 1] = remainder / work[row, row]  # the constant term lands in the last place

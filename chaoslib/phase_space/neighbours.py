@@ -17,7 +17,7 @@ BUCKETS = 4096
 
 
 class NeighbourSearch:
-    """Search among `points`, which were visited at the increasing `times`. Of equally distant points the earlier wins."""
+    """Search among `points`, visited at the increasing `times`. Of equally distant points the earlier wins."""
 
     def __init__(self, points: Floats, times: Ints, most: int) -> None:
         """`most` is the largest number of neighbours that will be asked for."""
@@ -33,6 +33,7 @@ class NeighbourSearch:
         """
         queries = np.ascontiguousarray(queries)
         hidden = np.column_stack([self._times.searchsorted(hidden_from), self._times.searchsorted(hidden_to, "right")])
+        hidden[:, 1] = np.maximum(hidden[:, 0], hidden[:, 1])
         found = np.empty((len(queries), counts[-1]), np.int64)
 
         def search(first: int) -> None:
@@ -47,7 +48,10 @@ class NeighbourSearch:
 
 
 def nearest_apart(points: Floats, times: Ints, count: int, theiler: int, rows: Ints | None = None) -> Ints:
-    """For each of `rows` (default: all), its `count` nearest points more than `theiler` samples away, nearest first."""
+    """For each of `rows` (default: all), its `count` nearest points more than `theiler` samples away, nearest first.
+
+    A window of -1 admits the point itself.
+    """
     chosen = slice(None) if rows is None else rows
     search = NeighbourSearch(points, times, count)
     return search.nearest(points[chosen], times[chosen] - theiler, times[chosen] + theiler, np.arange(1, count + 1))
@@ -55,7 +59,9 @@ def nearest_apart(points: Floats, times: Ints, count: int, theiler: int, rows: I
 
 @numba.njit(cache=True, nogil=True)
 def _scan(columns: Floats, queries: Floats, hidden: Ints, counts: Ints, found: Ints) -> None:
-    """Measure every distance, then sort only as far as the counts require: into buckets, and within those that they cut."""
+    """Measure every distance, then sort only as far as the counts require: into buckets, and within those that they
+    cut.
+    """
     dim, size = columns.shape
     distance, ordered = np.empty(size), np.empty(size, np.int64)
     bits, bucket, ends = distance.view(np.int64), np.empty(size, np.uint16), np.empty(BUCKETS + 1, np.uint32)

@@ -28,11 +28,7 @@ def count_pairs(values: Floats, radii: Floats, max_dim: int, delay: int, theiler
 
     Vectors that touch a gap are in no pair, so an infinite radius counts all the pairs that there are.
     """
-    if len(values) > MAX_POINTS:
-        raise InputError(
-            f"Counting all pairs takes time in the square of the length, and is limited to {MAX_POINTS:,} samples. "
-            f"Pass a part of these {len(values):,}."
-        )
+    refuse_too_many_pairs(values)
     order = _sorted_positions(values)
     ranges = np.zeros((len(radii), len(values), 2), np.int32)
     for row, radius in enumerate(radii):
@@ -41,11 +37,32 @@ def count_pairs(values: Floats, radii: Floats, max_dim: int, delay: int, theiler
     return np.sum(in_threads(lambda first: _count_block(order, ranges, first, max_dim, delay, theiler), blocks), axis=0)
 
 
+def refuse_too_many_pairs(values: Floats) -> None:
+    if len(values) > MAX_POINTS:
+        raise InputError(
+            f"Counting all pairs takes time in the square of the length, and is limited to {MAX_POINTS:,} samples. "
+            f"Pass a part of these {len(values):,}."
+        )
+
+
 def count_close_values(values: Floats, radius: float) -> Ints:
     """For each sample, the number of other samples strictly closer than `radius`; -1 in a gap."""
     ranges = np.zeros((len(values), 2), np.int32)
     _close_ranges(values, _sorted_positions(values), radius, ranges)
     return (ranges[:, 1] - ranges[:, 0] - 1).astype(np.int64)
+
+
+@numba.njit(cache=True, nogil=True)
+def mark_close(values: Floats, t: int, dim: int, delay: int, radius: float, close: NDArray[np.bool_]) -> None:
+    """Set `close[s]` to whether the vectors at `s` and `t` make a pair, for those who need the pairs themselves."""
+    span = (dim - 1) * delay
+    close[:span] = False
+    close[span:] = t >= span
+    marks = close[span:]
+    for lag in range(dim if t >= span else 0):
+        centre, others = values[t - lag * delay], values[span - lag * delay :]
+        for s in range(len(marks)):
+            marks[s] &= abs(others[s] - centre) < radius
 
 
 def _sorted_positions(values: Floats) -> Ints:

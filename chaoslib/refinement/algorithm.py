@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.phase_space.embedding import delay_states, derivative_states, window_starts
 from chaoslib.refinement.clustering import cluster
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
 MIN_GROUP_SIZE = 2
@@ -150,7 +150,8 @@ def _possible_starts(states: Floats, values: Floats, length: int) -> Ints:
     starts = starts[~np.isnan(states[starts, 0])]
     if len(starts) < MIN_GROUP_SIZE:
         raise InputError(
-            f"Gaps leave no room for subsequences of {length} samples that start from a known state. Lower length or dim."
+            f"Gaps leave no room for subsequences of {length} samples that start from a known state. Lower "
+            "length or dim."
         )
     return starts
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.phase_space.embedding import window_starts
 from chaoslib.refinement.algorithm import refine
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.documents import read_document, write_document
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
 

@@ -1,0 +1,1 @@
+"""The input gate and the file formats."""

@@ -1,10 +1,12 @@
 """Every built-in system, by name."""
 
-from chaoslib.series import settings
+from chaoslib import settings
+from chaoslib.systems.flows import FLOWS
+from chaoslib.systems.maps import MAPS
 from chaoslib.systems.paper import PAPER_SYSTEMS
 from chaoslib.systems.system import System
 
-SYSTEMS = {system.name: system for system in PAPER_SYSTEMS}
+SYSTEMS = {system.name: system for system in PAPER_SYSTEMS + FLOWS + MAPS}
 
 
 def lookup(system: str | System) -> System:

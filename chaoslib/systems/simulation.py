@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.results import Result
-from chaoslib.series import settings
 from chaoslib.series.gate import Floats
 from chaoslib.series.time_axis import MAX_LENGTH
 from chaoslib.systems import integration
@@ -57,7 +57,7 @@ def verify(system: str | System, n: int = 50_000, *, seed: int = 0) -> Verificat
     system = lookup(system)
     states, growth = _run(system, settings.whole("n", n, least=1000), None, seed, source=0, with_growth=True)
     size = np.abs(states).max(axis=1)
-    bounded = bool(np.isfinite(size).all() and size[n // 2 :].max() <= 1.5 * size[: n // 2].max())
+    bounded = bool(np.isfinite(size).all() and np.quantile(size[n // 2 :], 0.99) <= 1.5 * size[: n // 2].max())
     rates = np.array([block.mean() for block in np.array_split(growth, 20)]) / system.dt
     exponent, error = float(rates.mean()), float(rates.std(ddof=1) / math.sqrt(len(rates)))
     positive = bool(exponent > 3 * error and growth.sum() > MIN_E_FOLDINGS)

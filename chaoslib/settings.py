@@ -31,6 +31,13 @@ def number(name: str, value: Any, *, above: float = 0.0, below: float = math.inf
     return float(value)
 
 
+def flag(name: str, value: Any) -> bool:
+    """Refuses text, since "false" from a command line would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def choice(name: str, value: Any, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")

@@ -1,0 +1,3 @@
+from chaoslib.commands.cli import main
+
+main()

@@ -1,0 +1,98 @@
+"""Execute one notebook through papermill, and say how it went."""
+
+import ast
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from papermill.exceptions import PapermillExecutionError
+
+from chaoslib.series.documents import replacing
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # "done", "skipped" for want of a download, or "failed"
+    seconds: float
+    cause: str = ""
+    place: str = ""
+
+
+def execute(
+    notebook: Path,
+    target: Path,
+    parameters: Mapping[str, Any],
+    environment: Mapping[str, str],
+    *,
+    progress: bool = True,
+) -> Outcome:
+    """Run `notebook` in a fresh kernel of this very Python. `target` gets the result, even if a cell fails."""
+
+    class OwnPython(AsyncKernelManager):
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            # An installed "python3" kernel may belong to another environment.
+            from ipykernel.kernelspec import make_ipkernel_cmd
+
+            command = make_ipkernel_cmd(extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"])
+            return KernelSpec(
+                argv=command, language="python", env={k: v.replace("$", "$$") for k, v in environment.items()}
+            )
+
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    started, status, cause, place = time.perf_counter(), "done", "", ""
+    with replacing(target) as scratch:
+        try:
+            papermill.execute_notebook(
+                notebook,
+                scratch,
+                parameters=dict(parameters),
+                kernel_name="python3",
+                language="python",
+                progress_bar=progress and {"desc": notebook.stem, "leave": False},
+                request_save_on_cell_execute=False,
+                kernel_manager_class=OwnPython,
+            )
+        except PapermillExecutionError as error:
+            status = "skipped" if error.ename == "DataUnavailable" else "failed"
+            cause = (
+                error.evalue if error.ename in ("DataUnavailable", "InputError") else f"{error.ename}: {error.evalue}"
+            )
+            place = f"cell [{error.exec_count}], which begins `{error.source.strip().splitlines()[0]}`"
+        except DeadKernelError:
+            status, cause = "failed", "The kernel died, perhaps for want of memory."
+            cells = nbformat.read(scratch, as_version=4).cells
+            place = (
+                "cell "
+                f"[{sum(cell.cell_type == 'code' and cell.metadata.papermill.status != 'pending' for cell in cells)}]"
+            )
+        else:
+            # papermill swallows Ctrl-C, and returns the notebook as far as it got.
+            cells = nbformat.read(scratch, as_version=4).cells
+            if any(cell.metadata.papermill.status != "completed" or _was_interrupted(cell) for cell in cells):
+                raise KeyboardInterrupt
+    return Outcome(status, time.perf_counter() - started, cause, place)
+
+
+def _was_interrupted(cell: Any) -> bool:
+    return any(output.get("ename") == "KeyboardInterrupt" for output in cell.get("outputs", []))
+
+
+def defaults(notebook: Path) -> dict[str, Any]:
+    """The literals in the notebook's `parameters` cell."""
+    found = {}
+    for cell in nbformat.read(notebook, as_version=4).cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            for statement in ast.parse(cell.source).body:
+                if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
+                    name = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+                    found[ast.unparse(name)] = ast.literal_eval(statement.value)
+    return found

@@ -1,0 +1,87 @@
+"""Execute the notebooks, and publish what they make."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+
+from chaoslib import paths, settings
+from chaoslib.commands.execution import Outcome, defaults, execute
+from chaoslib.errors import InputError
+from chaoslib.series.documents import replacing
+
+PROFILES = ("quick", "paper")
+
+
+def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
+    """The study's notebooks whose names begin with one of `names`, or all of them."""
+    every = sorted(paths.NOTEBOOKS.glob("[0-9]*.ipynb"))
+    for name in names:
+        if not any(path.name.startswith(name) for path in every):
+            raise InputError(f"No notebook begins with {name!r}. There are: {', '.join(path.stem for path in every)}.")
+    return [path for path in every if not names or path.name.startswith(tuple(names))]
+
+
+def run_study(notebooks: Sequence[Path], out: Path, profile: str) -> dict[Path, Outcome]:
+    """Write the executed notebooks, their figures and their tables under `out`. One failure does not stop the rest."""
+    settings.choice("profile", profile, PROFILES)
+    out = out.resolve()
+    if (out / "notebooks").resolve() == paths.NOTEBOOKS:
+        raise InputError(
+            "That folder holds the project's own notebooks, which only `make publish` rewrites. Choose another."
+        )
+    outcomes = {}
+    for number, notebook in enumerate(notebooks, 1):
+        parameters = {"profile": profile} if profile != "quick" and "profile" in defaults(notebook) else {}
+        target = out / "notebooks" / notebook.name
+        outcome = outcomes[notebook] = execute(notebook, target, parameters, {"CHAOSLIB_OUT": str(out)})
+        print(f"[{number}/{len(notebooks)}] {notebook.stem}: {outcome.status} in {outcome.seconds:.0f} s", flush=True)
+        if outcome.status == "failed":
+            print(f"    {notebook.name} failed in {outcome.place}. See {target}")
+        if outcome.cause:
+            print(f"    {outcome.cause}", flush=True)
+    return outcomes
+
+
+def publish(notebooks: Sequence[Path], profile: str) -> bool:
+    """Rewrite the committed notebooks, figures and data, if none of the notebooks fails.
+
+    The long protocols come first, so that the notebooks, which are always committed at their defaults, show them.
+    """
+    home = paths.NOTEBOOKS.parent
+    if not (home / "pyproject.toml").exists():
+        raise InputError("Publishing needs a checkout of the project. Use `chaoslib study` instead.")
+    if settings.choice("profile", profile, PROFILES) == "paper":
+        long_ones = [notebook for notebook in notebooks if "profile" in defaults(notebook)]
+        if not _run_and_copy(long_ones, "paper", home, ["data"]):
+            return False
+    return _run_and_copy(notebooks, "quick", home, ["data", "figures", "notebooks"])
+
+
+def _run_and_copy(notebooks: Sequence[Path], profile: str, home: Path, folders: list[str]) -> bool:
+    out = Path(tempfile.mkdtemp(prefix="chaoslib-publish-"))
+    outcomes = run_study(notebooks, out, profile)
+    if any(outcome.status == "failed" for outcome in outcomes.values()):
+        return False
+    for notebook, outcome in outcomes.items():
+        executed = out / "notebooks" / notebook.name
+        if outcome.status == "done":
+            _drop_run_details(executed)
+        else:
+            executed.unlink()
+    for made in sorted(path for folder in folders for path in (out / folder).rglob("*.*")):
+        with replacing(home / made.relative_to(out)) as scratch:
+            shutil.copyfile(made, scratch)
+    shutil.rmtree(out)
+    return True
+
+
+def _drop_run_details(path: Path) -> None:
+    """Timings and paths would change with every run."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec, "language_info": {"name": "python"}}
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+    nbformat.write(notebook, path)

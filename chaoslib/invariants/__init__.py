@@ -1,0 +1,1 @@
+"""Dimensions, exponents and entropies. Each computes a curve, and `slopes` fits it."""

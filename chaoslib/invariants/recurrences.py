@@ -1,0 +1,135 @@
+"""Recurrence plots and their line statistics (Marwan, Romano, Thiel and Kurths, 2007)."""
+
+import math
+from dataclasses import dataclass, field
+
+import numba
+import numpy as np
+
+from chaoslib import settings
+from chaoslib.invariants.correlation import exact_sums
+from chaoslib.invariants.entropy import shannon
+from chaoslib.phase_space.choices import delay_and_theiler
+from chaoslib.phase_space.embedding import MAX_DIM
+from chaoslib.phase_space.pairs import mark_close
+from chaoslib.results import Result
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+
+MAX_PIXELS = 1000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Recurrence(Result):
+    """Measures of the pairs of vectors closer than `radius`, outside the Theiler window.
+
+    `determinism` and `laminarity` are the shares of recurrences on diagonal and on vertical lines. `mean_diagonal`,
+    `longest_diagonal` and `trapping_time` are in samples and `entropy`, of the diagonals' lengths, in nats; a mean
+    over no lines is NaN. `image` is the plot itself, averaged down to at most 1,000 pixels a side.
+    """
+
+    rate: float
+    determinism: float
+    mean_diagonal: float
+    longest_diagonal: int
+    entropy: float
+    laminarity: float
+    trapping_time: float
+    radius: float
+    dim: int
+    delay: int
+    theiler: int
+    samples_per_pixel: int = field(repr=False)
+    image: Floats = field(repr=False)
+
+
+def recurrence(
+    x: SeriesLike,
+    *,
+    dim: int = 3,
+    delay: int | None = None,
+    theiler: int | None = None,
+    rate: float = 0.05,
+    radius: float | None = None,
+    min_line: int = 2,
+) -> Recurrence:
+    """When the series comes back to an earlier state, and for how long it then repeats itself.
+
+    Unless a `radius` is given, in the unit of `x` and the maximum norm, it is set so that about the share `rate` of
+    pairs recur. Long diagonals mean that like states have like futures, but smooth noise has them too: compare with
+    surrogates. A gap ends a line. Memory is linear in the length, and time is quadratic.
+    """
+    values, dim = as_values(x, min_length=20), settings.whole("dim", dim, most=MAX_DIM)
+    min_line, rate = settings.whole("min_line", min_line), settings.number("rate", rate, below=1)
+    delay, theiler = delay_and_theiler(values, delay, theiler)
+    radius = _radius_for(values, rate, dim, delay, theiler) if radius is None else settings.number("radius", radius)
+    reached = exact_sums(values, np.array([radius]), (dim,), delay, theiler).values[0, 0]
+
+    pixel = -(-len(values) // MAX_PIXELS)
+    image = np.zeros((-(-len(values) // pixel),) * 2)
+    diagonals, verticals = _line_counts(values, dim, delay, theiler, radius, pixel, image)
+    determinism, mean_diagonal = _on_lines(diagonals, min_line)
+    laminarity, trapping_time = _on_lines(verticals, min_line)
+    long_enough = diagonals[min_line:]
+    return Recurrence(
+        rate=float(reached),
+        determinism=determinism,
+        mean_diagonal=mean_diagonal,
+        longest_diagonal=int(np.flatnonzero(diagonals).max(initial=0)),
+        entropy=shannon(long_enough[long_enough > 0]),
+        laminarity=laminarity,
+        trapping_time=trapping_time,
+        radius=radius,
+        dim=dim,
+        delay=delay,
+        theiler=theiler,
+        samples_per_pixel=pixel,
+        image=image / pixel**2,
+    )
+
+
+def _radius_for(values: Floats, rate: float, dim: int, delay: int, theiler: int) -> float:
+    extent = 1.01 * (np.nanmax(values) - np.nanmin(values))
+    low, high = 1e-7 * extent, extent
+    for _ in range(3):
+        radii = np.geomspace(low, high, 13)
+        enough = max(np.argmax(exact_sums(values, radii, (dim,), delay, theiler).values[0] >= rate), 1)
+        low, high = radii[enough - 1], radii[enough]
+    return float(high)
+
+
+def _on_lines(counts: Ints, min_line: int) -> tuple[float, float]:
+    """The share of points on lines of at least `min_line`, and those lines' mean length."""
+    points = counts * np.arange(len(counts))
+    if not (lines := counts[min_line:].sum()):
+        return 0.0, math.nan
+    return float(points[min_line:].sum() / points.sum()), float(points[min_line:].sum() / lines)
+
+
+@numba.njit(cache=True, nogil=True)
+def _line_counts(
+    values: Floats, dim: int, delay: int, theiler: int, radius: float, pixel: int, image: Floats
+) -> tuple[Ints, Ints]:
+    """The number of diagonal and of vertical lines of each length, from one row of the plot at a time."""
+    size = len(values)
+    diagonals, verticals = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
+    open_diagonals, close = np.zeros(size, np.int64), np.zeros(size + 1, np.bool_)
+    for t in range(size):
+        mark_close(values, t, dim, delay, radius, close[:size])
+        run = 0
+        for s in range(size + 1):
+            if close[s]:
+                image[t // pixel, s // pixel] += 1
+            if close[s] and abs(t - s) > theiler:
+                run += 1
+            elif run:
+                verticals[run] += 1
+                run = 0
+        for lag in range(theiler + 1, t + 1):
+            if close[t - lag]:
+                open_diagonals[lag] += 1
+            elif open_diagonals[lag]:
+                diagonals[open_diagonals[lag]] += 1
+                open_diagonals[lag] = 0
+    for length in open_diagonals:
+        diagonals[length] += length > 0
+    return diagonals, verticals

@@ -1,0 +1,75 @@
+"""The mutual information between a series and its past, and the delay that it suggests (Fraser and Swinney, 1986)."""
+
+import math
+
+import numba
+import numpy as np
+import pandas as pd
+
+from chaoslib.phase_space.autocorrelation import Delay, lag_limit
+from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+
+MAX_PAIRS = 50_000
+FIRST_SEARCH = 32
+
+
+def mutual_information_delay(x: SeriesLike, *, max_lag: int | None = None) -> Delay:
+    """The first minimum of the mutual information, in nats, between x[t] and x[t + lag].
+
+    Each value's rank is shared between its two nearest bins, so the curve is smooth and it does not change under a
+    monotonic distortion. A minimum counts if the curve stays above it for a quarter as long again and clearly rises
+    from it. Where the information dies away instead, or is still falling at `max_lag`, there is no such delay.
+    """
+    values = as_values(x, min_length=20)
+    return information_delay(values, lag_limit(values, max_lag))
+
+
+def information_delay(values: Floats, max_lag: int) -> Delay:
+    ranks = pd.Series(values).rank().to_numpy()
+    measured = np.count_nonzero(~np.isnan(values))
+    pairs = min(measured, MAX_PAIRS)
+    bins = min(max(round(math.sqrt(pairs / 12)), 4), 24)
+    places = (ranks - 0.5) / measured * (bins - 1)
+
+    curve = np.empty(0)
+    while len(curve) <= max_lag:
+        lags = np.arange(len(curve), min(2 * max(len(curve), FIRST_SEARCH // 2), max_lag + 1))
+        curve = np.concatenate([curve, _information(places, bins, lags, -(-len(values) // MAX_PAIRS))])
+        lowest = np.minimum.accumulate(curve)
+        for lag in np.flatnonzero(curve == lowest)[1:]:
+            # Unrelated values show about this much by chance, and the longer the memory, the fewer are independent.
+            chance = (bins - 1) * max(lag / 3, 1) / pairs
+            if curve[lag] < 2 * chance + 0.002 * curve[0]:
+                reason = f"The information dies away by lag {lag} without a minimum. For a map, use a delay of 1."
+                return Delay(None, reason, curve, "mutual information")
+            ahead = curve[lag : lag + lag // 4 + 2]
+            if len(ahead) == lag // 4 + 2 and ahead.argmin() == 0 and ahead.max() > 1.02 * curve[lag] + chance:
+                return Delay(
+                    int(lag), "The mutual information has its first minimum here.", curve, "mutual information"
+                )
+    reason = f"The mutual information has no minimum up to lag {max_lag}, the last one searched."
+    return Delay(None, reason, curve, "mutual information")
+
+
+@numba.njit(cache=True, nogil=True)
+def _information(places: Floats, bins: int, lags: Ints, stride: int) -> Floats:
+    curve = np.zeros(len(lags))
+    for row, lag in enumerate(lags):
+        joint, first, second = np.zeros((bins, bins)), np.zeros(bins), np.zeros(bins)
+        for t in range(0, len(places) - lag, stride):
+            if not math.isnan(places[t] + places[t + lag]):
+                a, b = int(places[t]), int(places[t + lag])
+                up, right = places[t] - a, places[t + lag] - b
+                joint[a, b] += (1 - up) * (1 - right)
+                joint[a, b + 1] += (1 - up) * right
+                joint[a + 1, b] += up * (1 - right)
+                joint[a + 1, b + 1] += up * right
+        total = 0.0
+        for a in range(bins):
+            for b in range(bins):
+                first[a], second[b], total = first[a] + joint[a, b], second[b] + joint[a, b], total + joint[a, b]
+        for a in range(bins):
+            for b in range(bins):
+                if joint[a, b]:
+                    curve[row] += joint[a, b] / total * math.log(joint[a, b] * total / (first[a] * second[b]))
+    return curve

@@ -1,3 +1,4 @@
+from . import benchmark as benchmark
 from . import classifiers as classifiers
 from . import datasets as datasets
 from . import forecasters as forecasters
@@ -7,9 +8,12 @@ from . import refinement as refinement
 from . import settings as settings
 from . import store as store
 from . import systems as systems
+from .diagnosis.quality import screen as screen
+from .diagnosis.verdict import diagnose as diagnose
 from .errors import DataUnavailable as DataUnavailable
 from .errors import InputError as InputError
 from .evaluation.backtesting import backtest as backtest
+from .evaluation.forecasting import forecast as forecast
 from .forecasters.arma import arma_orders as arma_orders
 from .forecasters.local_linear import dvs as dvs
 from .invariants.correlation import correlation_sum as correlation_sum
@@ -30,11 +34,13 @@ from .phase_space.choices import embedding_delay as embedding_delay
 from .phase_space.choices import theiler_window as theiler_window
 from .phase_space.embedding import delay_states as delay_states
 from .phase_space.embedding import derivative_states as derivative_states
+from .phase_space.embedding import smoothed_states as smoothed_states
 from .phase_space.embedding_dimension import cao as cao
 from .phase_space.embedding_dimension import false_neighbours as false_neighbours
 from .phase_space.information import mutual_information_delay as mutual_information_delay
 from .phase_space.noise_reduction import reduce_noise as reduce_noise
 from .phase_space.separation import space_time_separation as space_time_separation
+from .reading.files import read_series as read_series
 from .refinement.algorithm import refine as refine
 
 __version__: str

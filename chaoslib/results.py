@@ -35,7 +35,7 @@ class Result:
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Estimate(Result):
-    """A `value` with an `interval` meant to hold the truth 19 times in 20, or NaN. `reason` explains either."""
+    """A `value` and an `interval` for its sampling and systematic error, or NaN. `reason` explains either."""
 
     value: float
     interval: tuple[float, float]

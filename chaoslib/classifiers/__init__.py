@@ -1,5 +1,6 @@
-"""Networks that label subsequences. TensorFlow is loaded when training starts."""
+"""Networks that label subsequences. TensorFlow is loaded when one is trained or read."""
 
-from chaoslib.classifiers.lstm import Training, train_lstm
+from chaoslib.classifiers.classifier import Classifier, read_classifier
+from chaoslib.classifiers.fitting import Training, split_by_subject, train
 
-__all__ = ["Training", "train_lstm"]
+__all__ = ["Classifier", "Training", "read_classifier", "split_by_subject", "train"]

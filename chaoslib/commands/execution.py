@@ -2,6 +2,8 @@
 
 import ast
 import logging
+import os
+import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,11 +12,13 @@ from typing import Any
 
 import nbformat
 import papermill
+from ipykernel.kernelspec import make_ipkernel_cmd
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from papermill.exceptions import PapermillExecutionError
 
+from chaoslib.errors import InputError
 from chaoslib.series.documents import replacing
 
 
@@ -24,6 +28,7 @@ class Outcome:
     seconds: float
     cause: str = ""
     place: str = ""
+    bad_input: bool = False
 
 
 def execute(
@@ -36,36 +41,23 @@ def execute(
 ) -> Outcome:
     """Run `notebook` in a fresh kernel of this very Python. `target` gets the result, even if a cell fails."""
 
-    class OwnPython(AsyncKernelManager):
-        @property
-        def kernel_spec(self) -> KernelSpec:
-            # An installed "python3" kernel may belong to another environment.
-            from ipykernel.kernelspec import make_ipkernel_cmd
-
-            command = make_ipkernel_cmd(extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"])
-            return KernelSpec(
-                argv=command, language="python", env={k: v.replace("$", "$$") for k, v in environment.items()}
-            )
-
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    started, status, cause, place = time.perf_counter(), "done", "", ""
-    with replacing(target) as scratch:
+    started, status, cause, place, bad_input = time.perf_counter(), "done", "", "", False
+    with replacing(target) as scratch, tempfile.TemporaryDirectory() as sockets:
         try:
             papermill.execute_notebook(
-                notebook,
-                scratch,
+                _without_templates(notebook),
+                _without_templates(scratch),
                 parameters=dict(parameters),
                 kernel_name="python3",
                 language="python",
                 progress_bar=progress and {"desc": notebook.stem, "leave": False},
-                request_save_on_cell_execute=False,
-                kernel_manager_class=OwnPython,
+                kernel_manager_class=_kernel_manager(environment, Path(sockets)),
             )
         except PapermillExecutionError as error:
             status = "skipped" if error.ename == "DataUnavailable" else "failed"
-            cause = (
-                error.evalue if error.ename in ("DataUnavailable", "InputError") else f"{error.ename}: {error.evalue}"
-            )
+            bad_input = error.ename in ("DataUnavailable", "InputError")
+            cause = error.evalue if bad_input else f"{error.ename}: {error.evalue}"
             place = f"cell [{error.exec_count}], which begins `{error.source.strip().splitlines()[0]}`"
         except DeadKernelError:
             status, cause = "failed", "The kernel died, perhaps for want of memory."
@@ -79,7 +71,29 @@ def execute(
             cells = nbformat.read(scratch, as_version=4).cells
             if any(cell.metadata.papermill.status != "completed" or _was_interrupted(cell) for cell in cells):
                 raise KeyboardInterrupt
-    return Outcome(status, time.perf_counter() - started, cause, place)
+    return Outcome(status, time.perf_counter() - started, cause, place, bad_input)
+
+
+def _kernel_manager(environment: Mapping[str, str], sockets: Path) -> type:
+    class OwnPython(AsyncKernelManager):
+        def __init__(self, **options: Any) -> None:
+            # Kernels that start together can pick the same free TCP port.
+            transport = "ipc" if os.name == "posix" else "tcp"
+            super().__init__(transport=transport, connection_file=str(sockets / "kernel.json"), **options)
+
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            # An installed "python3" kernel may belong to another environment.
+            command = make_ipkernel_cmd(extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"])
+            literal = {name: value.replace("$", "$$") for name, value in environment.items()}
+            return KernelSpec(argv=command, language="python", env=literal)
+
+    return OwnPython
+
+
+def _without_templates(path: Path) -> str:
+    """papermill fills in anything between braces in a path."""
+    return str(path.resolve()).replace("{", "{{").replace("}", "}}")
 
 
 def _was_interrupted(cell: Any) -> bool:
@@ -89,10 +103,12 @@ def _was_interrupted(cell: Any) -> bool:
 def defaults(notebook: Path) -> dict[str, Any]:
     """The literals in the notebook's `parameters` cell."""
     found = {}
-    for cell in nbformat.read(notebook, as_version=4).cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            for statement in ast.parse(cell.source).body:
-                if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
-                    name = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
-                    found[ast.unparse(name)] = ast.literal_eval(statement.value)
+    try:
+        cells = [cell for cell in nbformat.read(notebook, 4).cells if "parameters" in cell.metadata.get("tags", [])]
+        for statement in (statement for cell in cells for statement in ast.parse(cell.source).body):
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
+                name = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+                found[ast.unparse(name)] = ast.literal_eval(statement.value)
+    except (ValueError, SyntaxError, AttributeError, nbformat.ValidationError) as error:
+        raise InputError(f"{notebook} is not a notebook whose `parameters` cell holds only literals.") from error
     return found

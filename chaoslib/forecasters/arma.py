@@ -11,7 +11,8 @@ import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.forecasters.model import Fitted, Record
+from chaoslib.forecasters.model import Fitted, Forecasts
+from chaoslib.forecasters.record import Record
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
 MAX_ORDER = 50
@@ -45,10 +46,11 @@ class Arma:
             order = _checked(self.order)
             fits = _fit_orders(unit, [order])
 
-        def predict(record: Record, origins: Ints, lead: int) -> Floats:
+        def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
             model = _model((record.values[: origins.max() + 1] - mean) / scale, order)
             states = model.filter(fits[order][0], return_ssm=True).predicted_state[:, origins + 1]
-            return mean + scale * (model["design"] @ np.linalg.matrix_power(model["transition"], lead - 1) @ states)[0]
+            ahead = model["design"] @ np.linalg.matrix_power(model["transition"], lead - 1) @ states
+            return Forecasts(origins, mean + scale * ahead[0])
 
         return Fitted(predict, {"order": order})
 

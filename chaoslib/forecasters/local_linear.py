@@ -8,9 +8,10 @@ import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.forecasters.model import Fitted, Record
+from chaoslib.forecasters.model import Fitted, Forecasts
+from chaoslib.forecasters.record import Record
 from chaoslib.phase_space.autocorrelation import autocorrelation_delay
-from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors
+from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors, spread_rows
 from chaoslib.phase_space.local_fit import affine_fits
 from chaoslib.phase_space.neighbours import NeighbourSearch
 from chaoslib.results import Result
@@ -18,6 +19,8 @@ from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardis
 from chaoslib.threads import in_threads
 
 COUNTS_ON_PLOT = 30
+TUNING_DIMS = (1, 2, 3, 5, 8)
+MAX_NEIGHBOURS = 20_000
 COUNTS_WHEN_TUNING = 12
 VALIDATION_ORIGINS = 1000
 NEIGHBOURS_PER_JOB = 200_000
@@ -104,51 +107,83 @@ class LocalLinear:
         mean, scale = np.nanmean(past.values), np.nanstd(past.values)
         chosen = {lead: self._tuned((past.values - mean) / scale, past.validation_start, lead) for lead in leads}
 
-        def predict(record: Record, origins: Ints, lead: int) -> Floats:
-            dim, delay, k = chosen[lead]
+        def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
             unit = (record.values[: origins.max() + 1] - mean) / scale
-            return mean + scale * _forecasts(unit, origins, dim, delay, lead, np.array([k]))[:, 0]
+            return Forecasts(origins, mean + scale * local_map(unit, origins, lead, *chosen[lead]))
 
         return Fitted(predict, {"dim, delay, k": chosen})
 
     def _tuned(self, unit: Floats, validation_start: int, lead: int) -> tuple[int, int, int]:
-        dims = (1, 2, 3, 5, 8) if self.dim is None else (settings.whole("dim", self.dim, most=MAX_DIM),)
-        delays = {1, _delay_by_autocorrelation(unit)} if self.delay is None else {settings.whole("delay", self.delay)}
-        k = None if self.k is None else settings.whole("k", self.k, least=min(dims) + 1, most=len(unit))
-        embeddings = [(dim, delay) for dim in dims for delay in sorted(delays) if dim > 1 or delay == min(delays)]
-        if k is not None and len(embeddings) == 1:
-            return *embeddings[0], k
-
-        # An embedding that gaps or a short record starve would shrink the validation set of all the others.
-        origins = complete_times(unit, *embeddings[0], ahead=lead, at_least=4 * _fewest_neighbours(dims[0]) + lead)
-        enough, origins = 0.7 * len(origins), origins[origins >= min(validation_start, origins[-1])]
-        usable = {}
-        for dim, delay in embeddings:
-            times = complete_times(unit, dim, delay, ahead=lead)
-            shared = np.intersect1d(origins, times)
-            if len(times) >= max(enough, 4 * _fewest_neighbours(dim)) and len(shared) >= 0.7 * len(origins):
-                usable[dim, delay], origins = len(times), shared
-        origins = origins[:: -(-len(origins) // VALIDATION_ORIGINS)]
-
-        errors = {}
-        for (dim, delay), size in usable.items():
-            grid = np.array([k]) if k else _count_grid(_fewest_neighbours(dim), size, COUNTS_WHEN_TUNING)
-            squares = (_forecasts(unit, origins, dim, delay, lead, grid) - unit[origins + lead, None]) ** 2
-            errors |= {(dim, delay, int(count)): error for count, error in zip(grid, squares.mean(0), strict=True)}
-        return min(errors, key=errors.__getitem__)
+        dim = None if self.dim is None else settings.whole("dim", self.dim, most=MAX_DIM)
+        delay = None if self.delay is None else settings.whole("delay", self.delay)
+        k = None if self.k is None else settings.whole("k", self.k, least=(dim or 1) + 1, most=len(unit))
+        if dim and delay and k:
+            return dim, delay, k
+        errors = validation_errors(unit, validation_start, lead, dims=(dim,) if dim else TUNING_DIMS, delay=delay, k=k)[
+            1
+        ]
+        # Of settings that do about equally well, the one with the most neighbours is least likely to blow up on a
+        # flood.
+        return max((one for one in errors if errors[one] <= 1.01 * min(errors.values())), key=lambda one: one[2])
 
 
-def _forecasts(unit: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints) -> Floats:
+def validation_errors(
+    unit: Floats,
+    start: int,
+    lead: int,
+    *,
+    dims: tuple[int, ...],
+    delay: int | None = None,
+    k: int | None = None,
+    most: int = MAX_NEIGHBOURS,
+    quadratic: bool = False,
+) -> tuple[Ints, dict[tuple[int, int, int], float]]:
+    """Origins from `start` on, and the mean squared error there of each (dim, delay, k) that is tried."""
+    delays = [delay] if delay else sorted({1, _delay_by_autocorrelation(unit)})
+    embeddings = [(dim, delay) for dim in dims for delay in delays if dim > 1 or delay == delays[0]]
+    # An embedding that gaps or a short record starve would shrink the validation set of all the others.
+    origins = complete_times(unit, *embeddings[0], ahead=lead, at_least=4 * _fewest_neighbours(dims[0]) + lead)
+    enough, origins = 0.7 * len(origins), origins[origins >= min(start, origins[-1])]
+    usable = {}
+    for embedding in embeddings:
+        times = complete_times(unit, *embedding, ahead=lead)
+        shared = np.intersect1d(origins, times, assume_unique=True)
+        if len(times) >= max(enough, 4 * _fewest_neighbours(embedding[0])) and len(shared) >= 0.7 * len(origins):
+            usable[embedding], origins = len(times), shared
+    origins = origins[spread_rows(len(origins), VALIDATION_ORIGINS)]
+
+    errors = {}
+    for (dim, delay), size in usable.items():
+        terms = dim * (dim + 3) // 2 if quadratic else dim
+        grid = np.array([k]) if k else _count_grid(_fewest_neighbours(terms), min(size, most), COUNTS_WHEN_TUNING)
+        squares = (_forecasts(unit, origins, dim, delay, lead, grid, quadratic) - unit[origins + lead, None]) ** 2
+        squares = np.nan_to_num(squares, nan=1.0)  # an origin with no past to draw on
+        errors |= {(dim, delay, int(count)): error for count, error in zip(grid, squares.mean(0), strict=True)}
+    return origins, errors
+
+
+def local_map(unit: Floats, origins: Ints, lead: int, dim: int, delay: int, k: int, quadratic: bool = False) -> Floats:
+    return _forecasts(unit, origins, dim, delay, lead, np.array([k]), quadratic)[:, 0]
+
+
+def _forecasts(
+    unit: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints, quadratic: bool = False
+) -> Floats:
     """A row for each origin and a column for each neighbour count."""
     times = complete_times(unit, dim, delay, ahead=lead, at_least=dim + 1)
     points, outcomes = delay_vectors(unit, times, dim, delay), unit[times + lead, None]
     search = NeighbourSearch(points, times, counts[-1])
-    forecasts = np.full((len(origins), len(counts)), np.nan)
+    first, second = np.triu_indices(dim if quadratic else 0)
+
+    def terms(vectors: Floats) -> Floats:
+        return np.column_stack([vectors, vectors[:, first] * vectors[:, second]])
+
+    known, forecasts = terms(points), np.full((len(origins), len(counts)), np.nan)
 
     def fill(rows: Ints) -> None:
         queries = delay_vectors(unit, origins[rows], dim, delay)
         neighbours = search.nearest(queries, origins[rows] - lead + 1, np.full(len(rows), len(unit)), counts)
-        forecasts[rows] = affine_fits(points, outcomes, queries, neighbours, counts, 0.0)[:, :, 0, -1]
+        forecasts[rows] = affine_fits(known, outcomes, terms(queries), neighbours, counts, 0.0)[:, :, 0, -1]
 
     complete = np.flatnonzero(np.isin(origins, complete_times(unit, dim, delay)))
     in_threads(fill, np.array_split(complete, len(complete) * counts[-1] // NEIGHBOURS_PER_JOB + 1))

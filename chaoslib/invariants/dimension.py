@@ -78,7 +78,7 @@ def correlation_dimension(
             candidates.append((_objection(x_axis, logs[rows], line, first + 1), line, rows))
 
     if vectors < MIN_VECTORS or not candidates:
-        reason = "No range of radii lies above the values' resolution and holds enough close pairs in every dimension."
+        reason = "The series returns to its own states too seldom, or is too coarsely rounded, for a scaling region."
         if vectors < MIN_VECTORS:
             reason = f"{vectors} vectors are too few: at least {MIN_VECTORS} are needed."
         by_dim = sums.slopes_between(0.001, MAX_SHARE)

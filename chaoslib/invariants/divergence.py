@@ -49,10 +49,12 @@ class Neighbourhoods:
         return np.log(np.maximum(distances, SMALLEST_DISTANCE))
 
 
-def neighbourhoods(unit: Floats, dim: int, delay: int, theiler: int, count: int, smooth: bool) -> Neighbourhoods:
+def neighbourhoods(
+    unit: Floats, dim: int, delay: int, theiler: int, count: int, smooth: bool, most: int = REFERENCES
+) -> Neighbourhoods:
     """Each reference with its `count` nearest neighbours."""
     times = complete_times(unit, dim, delay, at_least=2)
-    references = times[spread_rows(len(times), REFERENCES)]
+    references = times[spread_rows(len(times), most)]
     # Sliding finds the points in between, and thinning keeps one pass of the orbit from supplying every candidate.
     times = times[:: max(delay // 3, 1)] if smooth else times
     wanted = max(count, CANDIDATES) if smooth else count

@@ -15,7 +15,9 @@ MAX_JACOBIANS = 6000
 RIDGE = 0.0005
 
 
-def log_growth(unit: Floats, dim: int, delay: int, theiler: int, count: int) -> tuple[Floats, float]:
+def log_growth(
+    unit: Floats, dim: int, delay: int, theiler: int, count: int, most: int = MAX_JACOBIANS
+) -> tuple[Floats, float]:
     """The log growth per sample of a tangent vector at each step along the orbit, and the maps' median error.
 
     The map from a delay vector to the next, `delay` samples later, is fitted on `count` neighbours. A regression
@@ -24,8 +26,8 @@ def log_growth(unit: Floats, dim: int, delay: int, theiler: int, count: int) -> 
     times = complete_times(unit, dim, delay, ahead=delay, at_least=2)
     points = delay_vectors(unit, times, dim, delay)
     # The samples form `delay` interleaved orbits of the map, of which a few are enough.
-    phases = spread_rows(delay, max(MAX_JACOBIANS * delay // len(times), 1))
-    rows = np.flatnonzero(np.isin(times % delay, phases))[: 4 * MAX_JACOBIANS]
+    phases = spread_rows(delay, max(most * delay // len(times), 1))
+    rows = np.flatnonzero(np.isin(times % delay, phases))[: 2 * most]
     neighbours = nearest_apart(points, times, count, theiler, rows)
     fits = affine_fits(points, unit[times + delay, None], points[rows], neighbours, np.array([count]), RIDGE)
     growth = _carry_tangent(np.ascontiguousarray(fits[:, 0, 0, :dim]), times[rows], delay) / delay

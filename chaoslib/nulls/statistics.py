@@ -9,7 +9,7 @@ from chaoslib.invariants import divergence, entropy
 from chaoslib.nulls.cycles import cycle_starts
 from chaoslib.phase_space.choices import delay_and_theiler, is_smooth
 from chaoslib.phase_space.embedding import stretches
-from chaoslib.phase_space.predictability import local_errors
+from chaoslib.phase_space.predictability import local_forecasts
 from chaoslib.series.gate import Floats, standardised
 
 Statistic = Callable[[Floats], float]
@@ -69,7 +69,7 @@ def cycle_error(data: Floats) -> Statistic:
 
 
 def _local_error(unit: Floats, dim: int, delay: int, theiler: int, count: int) -> float:
-    errors = local_errors(unit, dim, delay, theiler, np.array([delay]), np.array([count]), references=1500)[1]
+    errors = local_forecasts(unit, dim, delay, theiler, np.array([delay]), count=count, references=1500).errors
     return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
 
 

@@ -1,5 +1,7 @@
 """Rebuild states from one variable. Row `t` is the state at sample `t`, or all NaN if a value it needs is missing."""
 
+import math
+
 import numpy as np
 
 from chaoslib import settings
@@ -31,6 +33,25 @@ def derivative_states(x: SeriesLike, *, dim: int = 3, dt: float = 1.0) -> Floats
     for order in range(1, dim):
         states[1:-1, order] = (states[2:, order - 1] - states[:-2, order - 1]) / (2 * dt)
     states[np.isnan(states).any(axis=1)] = np.nan
+    return states
+
+
+def smoothed_states(x: SeriesLike, *, window: int, dim: int = 3) -> Floats:
+    """The value and its derivatives, per sample, of the polynomial fitted to the odd `window` of samples round each
+    one.
+
+    These are Gibson's (1992) Legendre coordinates. The fit averages noise out, where differences amplify it.
+    """
+    dim = settings.whole("dim", dim, most=10)
+    if settings.whole("window", window, least=dim) % 2 == 0:
+        raise InputError(f"window must be odd, so that it has a middle, not {window}.")
+    values, half = as_values(x, min_length=window, allow_constant=True), window // 2
+    fit = np.linalg.pinv(np.vander(np.linspace(-1, 1, window), dim, increasing=True))
+    states = np.full((len(values), dim), np.nan)
+    for order, weights in enumerate(fit):
+        states[half : len(values) - half, order] = (
+            np.correlate(values, weights) * math.factorial(order) / max(half, 1) ** order
+        )
     return states
 
 

@@ -17,8 +17,8 @@ def mutual_information_delay(x: SeriesLike, *, max_lag: int | None = None) -> De
     """The first minimum of the mutual information, in nats, between x[t] and x[t + lag].
 
     Each value's rank is shared between its two nearest bins, so the curve is smooth and it does not change under a
-    monotonic distortion. A minimum counts if the curve stays above it for a quarter as long again and clearly rises
-    from it. Where the information dies away instead, or is still falling at `max_lag`, there is no such delay.
+    monotonic distortion. A minimum counts if the curve clearly rises from it before it falls any lower.
+    Where the information dies away instead, or is still falling at `max_lag`, there is no such delay.
     """
     values = as_values(x, min_length=20)
     return information_delay(values, lag_limit(values, max_lag))
@@ -42,8 +42,7 @@ def information_delay(values: Floats, max_lag: int) -> Delay:
             if curve[lag] < 2 * chance + 0.002 * curve[0]:
                 reason = f"The information dies away by lag {lag} without a minimum. For a map, use a delay of 1."
                 return Delay(None, reason, curve, "mutual information")
-            ahead = curve[lag : lag + lag // 4 + 2]
-            if len(ahead) == lag // 4 + 2 and ahead.argmin() == 0 and ahead.max() > 1.02 * curve[lag] + chance:
+            if curve[lag:][lowest[lag:] == curve[lag]].max() > 1.02 * curve[lag] + chance:
                 return Delay(
                     int(lag), "The mutual information has its first minimum here.", curve, "mutual information"
                 )

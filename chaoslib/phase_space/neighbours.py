@@ -25,6 +25,11 @@ class NeighbourSearch:
         self._tree = kd_tree.build(self._points) if most <= max(ALWAYS_TREE, MAX_TREE_SHARE * len(points)) else None
         self._columns = np.ascontiguousarray(points.T) if self._tree is None else None
 
+    def nearest_of_all(self, queries: Floats, count: int) -> Ints:
+        """The `count` nearest, with no time hidden."""
+        nothing = np.full(len(queries), -1)
+        return self.nearest(queries, nothing, nothing, np.array([count]))
+
     def nearest(self, queries: Floats, hidden_from: Ints, hidden_to: Ints, counts: Ints) -> Ints:
         """Rows of `points`, a row of them for each query, leaving out the times from `hidden_from` to `hidden_to`.
 
@@ -45,6 +50,11 @@ class NeighbourSearch:
 
         in_threads(search, range(0, len(queries), QUERIES_PER_JOB))
         return found
+
+
+def nearest_distances(points: Floats, queries: Floats) -> Floats:
+    nearest = NeighbourSearch(points, np.arange(len(points)), 1).nearest_of_all(queries, 1)[:, 0]
+    return np.linalg.norm(points[nearest] - queries, axis=1)
 
 
 def nearest_apart(points: Floats, times: Ints, count: int, theiler: int, rows: Ints | None = None) -> Ints:

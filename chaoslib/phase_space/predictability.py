@@ -1,5 +1,7 @@
 """How much better local linear maps forecast a series than one linear model does."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from chaoslib.phase_space.embedding import complete_times, delay_vectors, spread_rows
@@ -13,6 +15,14 @@ LINEAR_TAPS = 16
 MAX_LINEAR_ROWS = 4000
 
 
+class LocalForecasts(NamedTuple):
+    """A row for each reference."""
+
+    errors: Floats  # by lead
+    neighbour_errors: Floats  # of the two nearest neighbours' own futures, by neighbour and lead
+    distances: Floats  # to the nearest, per coordinate
+
+
 def is_determined(unit: Floats, dim: int, delay: int, theiler: int) -> bool:
     """Whether local maps in this embedding forecast clearly better than a linear model, or all but perfectly."""
     leads = delay * np.array([1, 2, 4])
@@ -24,24 +34,29 @@ def local_and_linear_error(
     unit: Floats, dim: int, delay: int, theiler: int, leads: Ints, span: int
 ) -> tuple[Floats, Floats]:
     """The root mean square errors at each lead; NaN where gaps leave too little to forecast."""
-    errors = local_errors(unit, dim, delay, theiler, leads, np.array([max(20, 3 * dim)]), references=1000)[1][:, 0]
+    errors = local_forecasts(unit, dim, delay, theiler, leads, count=max(20, 3 * dim), references=1000).errors
     local = np.sqrt((errors**2).mean(axis=0)) if len(errors) else np.full(len(leads), np.nan)
     return local, linear_errors(unit, span, leads)
 
 
-def local_errors(
-    unit: Floats, dim: int, delay: int, theiler: int, leads: Ints, counts: Ints, references: int
-) -> tuple[Ints, Floats]:
-    """Reference times, and the errors by time, neighbour count and lead of fits on neighbours from other times."""
-    times = with_outcomes(unit, complete_times(unit, dim, delay, ahead=leads.max()), leads)
-    rows = spread_rows(len(times), references)
-    if not len(rows):
-        return rows, np.empty((0, len(counts), len(leads)))
-    points, outcomes = delay_vectors(unit, times, dim, delay), unit[times[:, None] + leads]
-    neighbours = nearest_apart(points, times, counts[-1], max(theiler, leads.max()), rows)
-    errors = affine_fits(points, outcomes, points[rows], neighbours, counts, RIDGE)[..., -1] - outcomes[rows, None]
-    found = neighbours[:, 0] >= 0
-    return times[rows[found]], errors[found]
+def local_forecasts(
+    unit: Floats, dim: int, delay: int, theiler: int, leads: Ints, *, count: int, references: int
+) -> LocalForecasts:
+    """Forecast from evenly spread references, by affine fits on `count` neighbours from other parts of the record."""
+    times = complete_times(unit, dim, delay, ahead=leads.max())
+    outcomes = unit[times[:, None] + leads]
+    complete = ~np.isnan(outcomes).any(axis=1)
+    times, outcomes = times[complete], outcomes[complete]
+    points, rows = delay_vectors(unit, times, dim, delay), spread_rows(len(times), references)
+    neighbours = nearest_apart(points, times, count, max(theiler, leads.max()), rows)
+    found = neighbours[:, 1] >= 0
+    rows, neighbours = rows[found], neighbours[found]
+    fits = affine_fits(points, outcomes, points[rows], neighbours, np.array([count]), RIDGE)
+    return LocalForecasts(
+        errors=fits[:, 0, :, -1] - outcomes[rows],
+        neighbour_errors=outcomes[neighbours[:, :2]] - outcomes[rows, None],
+        distances=np.sqrt(((points[neighbours[:, 0]] - points[rows]) ** 2).mean(axis=1)),
+    )
 
 
 def linear_errors(unit: Floats, span: int, leads: Ints) -> Floats:
@@ -58,7 +73,3 @@ def linear_errors(unit: Floats, span: int, leads: Ints) -> Floats:
     # The small ridge keeps a clean, smooth series from being extrapolated on its rounding errors.
     coefficients = np.linalg.solve(inputs.T @ inputs + 1e-7 * len(table) * np.eye(terms), inputs.T @ outcomes)
     return np.sqrt(((outcomes - inputs @ coefficients) ** 2).sum(axis=0) / (len(table) - terms))
-
-
-def with_outcomes(unit: Floats, times: Ints, leads: Ints) -> Ints:
-    return times[~np.isnan(unit[times[:, None] + leads]).any(axis=1)]

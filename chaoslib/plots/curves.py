@@ -86,6 +86,7 @@ def surrogate_ranks(test: SurrogateTest, ax: Axes, title: str = "", statistic: s
     sns.histplot(test.surrogate_statistics, bins=12, color=GREY, ax=ax, label="surrogates")
     ax.axvline(test.statistic, color=RED, label=f"data (p = {test.pvalue:.2g})")
     ax.set(title=title, xlabel=statistic, ylabel="count")
+    ax.locator_params(axis="x", nbins=5)
     ax.legend(fontsize="small")
 
 

@@ -1,6 +1,7 @@
 """Algorithm 1 of Augustyn et al. (2025): groups of subsequences that start from nearly the same state."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.phase_space.embedding import delay_states, derivative_states, window_starts
-from chaoslib.refinement.clustering import cluster
+from chaoslib.phase_space.embedding import delay_states, derivative_states, smoothed_states, window_starts
+from chaoslib.phase_space.neighbours import nearest_distances
+from chaoslib.refinement.clustering import CLUSTERINGS, cluster
 from chaoslib.results import Result
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
@@ -49,6 +51,18 @@ class Refinement(Result):
         return np.array(rows).reshape(-1, self.signals.shape[1])
 
     @property
+    def closeness(self) -> float:
+        """The mean distance of the starting states from their group's centre, in standard deviations."""
+        starts = self.steps.states[self.starts]
+        return _mean([_radius(starts[self.groups == group]) for group in np.unique(self.groups)])
+
+    @property
+    def uncovered(self) -> float:
+        """The mean distance from a state to the nearest start: the smaller, the better the starts cover the space."""
+        states = self.steps.states[self.steps.clusters >= 0]
+        return _mean(nearest_distances(self.steps.states[self.starts], states) if len(self.starts) else [])
+
+    @property
     def growth(self) -> float:
         """The mean spread over the last tenth of the signals, divided by that over the first. NaN without groups."""
         if not len(self.signals):
@@ -65,21 +79,27 @@ def refine(
     length: int = 100,
     dim: int = 3,
     delay: int | None = None,
+    window: int | None = None,
+    clustering: str = "fuzzy",
     clusters: int | None = None,
     fuzzifier: float = 2.0,
     subcluster_size: int | None = None,
     separation: int | None = None,
     max_group_size: int = 4,
+    selection: str = "random",
     seed: int = 0,
 ) -> Refinement:
     """Cut from `x` groups of subsequences whose first states are close but far apart in time.
 
-    1. Rebuild `dim`-dimensional states: derivatives, or delay vectors if `delay` is given. Scale each axis.
-    2. Cluster them by fuzzy c-means, by default into as many `clusters` as the square root of their number.
+    1. Rebuild `dim`-dimensional states: derivatives; delay vectors, given a `delay`; or, for a noisy source,
+       derivatives smoothed over a `window` of about half a cycle. Scale each axis.
+    2. Cluster them ("fuzzy" c-means, "kmeans" or "density" peaks), by default into as many `clusters` as the square
+       root of their number.
     3. In each cluster, keep the `subcluster_size` states nearest to the centre (default: the first of 5, 10, 20, 40
        that yields enough signals).
     4. Of those, nearest first, keep up to `max_group_size` that are `separation` samples apart (default: `length`).
-    5. Draw groups of two or more at random, until their subsequences add up to the length of `x`.
+    5. Draw groups of two or more, at "random" or compact and well "spread", until their subsequences add up to the
+       length of `x`.
     6. Cut `length` samples from each chosen start. No subsequence touches a gap.
 
     A source that seldom returns to a state, such as a decay, yields fewer signals or none. The result then holds what
@@ -92,13 +112,14 @@ def refine(
     )
     max_group_size = settings.whole("max_group_size", max_group_size, least=MIN_GROUP_SIZE)
     fuzzifier = settings.number("fuzzifier", fuzzifier, above=1.05, below=10)
-    rng = settings.generator(seed)
+    clustering = settings.choice("clustering", clustering, CLUSTERINGS)
+    selection, rng = settings.choice("selection", selection, ("random", "spread")), settings.generator(seed)
     values = as_values(x, min_length=length + separation)
 
-    states = _scaled_states(values, dim, delay)
+    states = _scaled_states(values, dim, delay, window)
     candidates = _possible_starts(states, values, length)
     clusters = None if clusters is None else settings.whole("clusters", clusters, most=len(candidates))
-    centres, labels = cluster(states[candidates], clusters, fuzzifier, length, rng)
+    centres, labels = cluster(states[candidates], clustering, clusters, fuzzifier, length, rng)
     nearest_first = _by_distance_to_centre(states, candidates, centres, labels, rng)
     wanted = math.ceil(np.count_nonzero(~np.isnan(values)) / length)
     for size in sizes:
@@ -106,7 +127,8 @@ def refine(
         separated = [_apart_in_time(members, separation, max_group_size) for members in subclusters]
         if sum(len(members) for members in separated if len(members) >= MIN_GROUP_SIZE) >= wanted:
             break
-    groups = _draw_groups(separated, wanted, rng)
+    order = rng.permutation(len(separated)) if selection == "random" else _compact_and_distant(states, separated)
+    groups = _take_groups((separated[index] for index in order), wanted)
     starts = np.array([start for group in groups for start in group], dtype=np.int64)
 
     cluster_of_sample = np.full(len(values), -1)
@@ -122,20 +144,28 @@ def refine(
             "length": length,
             "dim": dim,
             "delay": delay,
+            "window": window,
+            "clustering": clustering,
             "clusters": len(centres),
             "fuzzifier": fuzzifier,
             "subcluster_size": size,
             "separation": separation,
             "max_group_size": max_group_size,
+            "selection": selection,
             "seed": seed,
         },
         steps=Steps(states, centres, cluster_of_sample, subclusters, separated),
     )
 
 
-def _scaled_states(values: Floats, dim: int, delay: int | None) -> Floats:
+def _scaled_states(values: Floats, dim: int, delay: int | None, window: int | None) -> Floats:
     unit = standardised(values)
-    states = derivative_states(unit, dim=dim) if delay is None else delay_states(unit, dim=dim, delay=delay)
+    if delay is not None and window is not None:
+        raise InputError("delay and window choose two different kinds of state. Give one of them.")
+    if window is not None:
+        states = smoothed_states(unit, dim=dim, window=window)
+    else:
+        states = derivative_states(unit, dim=dim) if delay is None else delay_states(unit, dim=dim, delay=delay)
     complete = states[~np.isnan(states[:, 0])]
     if not len(complete):
         return states
@@ -173,10 +203,32 @@ def _apart_in_time(nearest_first: Ints, separation: int, at_most: int) -> Ints:
     return np.array(kept, dtype=np.int64)
 
 
-def _draw_groups(separated: list[Ints], wanted: int, rng: np.random.Generator) -> list[Ints]:
+def _compact_and_distant(states: Floats, separated: list[Ints]) -> Iterator[int]:
+    """The tightest group first, then always the one farthest from those taken, relative to its own size."""
+    eligible = [index for index, members in enumerate(separated) if len(members) >= MIN_GROUP_SIZE]
+    centres = np.array([states[separated[index]].mean(axis=0) for index in eligible])
+    radii = np.array([_radius(states[separated[index]]) for index in eligible]).round(5)
+    distances = np.full(len(eligible), 1e6)
+    for _ in eligible:
+        place = np.argmax(distances / (radii + np.median(radii) + 1e-5))
+        yield eligible[place]
+        distances = np.minimum(distances, np.linalg.norm(centres - centres[place], axis=1).round(5))
+        distances[place] = -1
+
+
+def _take_groups(candidates: Iterable[Ints], wanted: int) -> list[Ints]:
     groups = []
-    for index in rng.permutation(len(separated)):
-        if wanted > 0 and len(separated[index]) >= MIN_GROUP_SIZE:
-            groups.append(np.sort(separated[index][: max(wanted, MIN_GROUP_SIZE)]))
-            wanted -= len(groups[-1])
+    for members in candidates:
+        if len(members) >= MIN_GROUP_SIZE:
+            groups.append(np.sort(members[: max(wanted, MIN_GROUP_SIZE)]))
+            if (wanted := wanted - len(groups[-1])) <= 0:
+                break
     return groups
+
+
+def _radius(points: Floats) -> float:
+    return float(np.linalg.norm(points - points.mean(axis=0), axis=1).mean())
+
+
+def _mean(values: Any) -> float:
+    return float(np.mean(values)) if len(values) else math.nan

@@ -1,6 +1,6 @@
 """Labelled sets of subsequences (Original, Refined, Augmented) and their file format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,13 @@ class SubsequenceSet(Result):
 
     def __len__(self) -> int:
         return len(self.signals)
+
+    def select(self, names: Iterable[str]) -> "SubsequenceSet":
+        """The subsequences of the named sources."""
+        sources = {name: self.sources[settings.choice("source", name, self.sources)] for name in names}
+        rows = self.table.loc[self.table["source"].isin(sources), ["source", "group", "shift"]]
+        shortfalls = {name: reason for name, reason in self.shortfalls.items() if name in sources}
+        return _assemble(sources, self.source_labels, list(rows.itertuples(index=False)), self.settings, shortfalls)
 
     def write(self, path: str | Path, *, overwrite: bool = False) -> Path:
         """Store the set, with its sources, as one JSON file (see docs/formats.md)."""
@@ -95,6 +102,14 @@ def refined_set(
     rows = [(name, *row) for name, one in found.items() for row in zip(one.groups, one.starts, strict=True)]
     shortfalls = {name: one.reason for name, one in found.items() if not one.complete}
     return _assemble(checked, labels, rows, {"length": length, "seed": seed, **options}, shortfalls)
+
+
+def random_set(like: SubsequenceSet, *, seed: int = 0) -> SubsequenceSet:
+    """The control for a refined set: from each of its sources as many windows, from random places."""
+    rng, length, rows = settings.generator(seed), like.settings["length"], []
+    for name, count in like.table["source"].value_counts(sort=False).items():
+        rows += [(name, NO_GROUP, shift) for shift in rng.choice(window_starts(like.sources[name], length), count)]
+    return _assemble(like.sources, like.source_labels, rows, {"length": length, "seed": seed}, {})
 
 
 def augmented_set(original: SubsequenceSet, refined: SubsequenceSet) -> SubsequenceSet:

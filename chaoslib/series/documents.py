@@ -9,7 +9,13 @@ from typing import Any
 
 from chaoslib.errors import InputError
 
-FORMAT_VERSIONS = {"chaoslib-subsequences": 1, "chaoslib-results": 1}
+FORMAT_VERSIONS = {
+    "chaoslib-subsequences": 1,
+    "chaoslib-results": 1,
+    "chaoslib-verdict": 1,
+    "chaoslib-summary": 1,
+    "chaoslib-classifier": 1,
+}
 
 
 @contextmanager

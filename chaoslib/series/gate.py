@@ -70,7 +70,7 @@ def _as_one_column(x: Any) -> pd.Series:
         return x
     if isinstance(x, str | bytes) or not (isinstance(x, Sequence) or hasattr(x, "__array__")):
         raise InputError(
-            f"Expected a list, an array or a pandas Series, not {type(x).__name__}. Pass the values themselves."
+            f"Expected a list, an array or a pandas Series, not {type(x).__name__}. Open files with read_series."
         )
     try:
         array = np.asanyarray(x)

@@ -1,6 +1,7 @@
 """Put a series on an evenly spaced index, so that absent rows become gaps."""
 
 import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,19 @@ def on_regular_axis(series: pd.Series) -> pd.Series:
     return series
 
 
+def labels_after(index: pd.Index, steps: tuple[int, ...]) -> list[Any]:
+    """The labels that many steps past the end of an evenly spaced index; positions, if its labels are not times."""
+    if isinstance(index, pd.DatetimeIndex):
+        return [
+            index[-1] + step * (index.freq or pd.tseries.frequencies.to_offset(index[-1] - index[-2])) for step in steps
+        ]
+    if isinstance(index, pd.PeriodIndex | pd.TimedeltaIndex) or (
+        index.dtype.kind in "iuf" and np.allclose(np.diff(index), index[-1] - index[-2])
+    ):
+        return [index[-1] + step * (index[-1] - index[-2]) for step in steps]
+    return [len(index) - 1 + step for step in steps]
+
+
 def _sorted_without_repeats(series: pd.Series) -> pd.Series:
     if series.index.hasnans:
         raise InputError("The index holds a missing date. Drop that row or give it its date.")
@@ -57,19 +71,18 @@ def _fill_times(series: pd.Series) -> pd.Series:
         step, count = _step_and_count(index.to_numpy().view(np.int64), index)
         return series.reindex(pd.timedelta_range(index[0], periods=count, freq=pd.Timedelta(step, index.unit)))
     assert isinstance(index, pd.DatetimeIndex)
-    if frequency := index.freq or index.inferred_freq:
-        return series.asfreq(frequency)
-    return series.reindex(_every_date(index).rename(index.name))
+    return series if index.freq else series.reindex(_every_date(index).rename(index.name))
 
 
 def _every_date(index: pd.DatetimeIndex) -> pd.DatetimeIndex:
     """Count in months or calendar days where the dates do, since neither has a fixed duration."""
     local = index.tz_localize(None)
     at_one_hour = (local - local.normalize()).nunique() == 1
-    if at_one_hour and (local.is_month_end.all() or local.day.nunique() == 1):
+    if at_one_hour and (local.is_month_end.all() or (local.day.nunique() == 1 and local[0].day <= 28)):
         step, count = _step_and_count((12 * local.year + local.month).to_numpy(), index)
-        months = pd.offsets.MonthEnd(step) if local.is_month_end.all() else pd.DateOffset(months=step)
-        return pd.DatetimeIndex([index[0] + months * k for k in range(count)], freq="infer").as_unit(index.unit)
+        months = pd.offsets.MonthBegin(step) if local[0].day == 1 else pd.DateOffset(months=step)
+        months = pd.offsets.MonthEnd(step) if local.is_month_end.all() else months
+        return pd.date_range(index[0], periods=count, freq=months, unit=index.unit)
     if at_one_hour:
         step, count = _step_and_count((local - local[0]).days.to_numpy(), index)
         return pd.date_range(index[0], periods=count, freq=f"{step}D", unit=index.unit)
@@ -82,7 +95,7 @@ def _step_and_count(ticks: np.ndarray, index: pd.Index) -> tuple[int, int]:
     if slots is None or (np.diff(ticks) % np.diff(ticks).min()).any():
         raise InputError(
             f"The times from {index[0]} to {index[-1]} are not evenly spaced. Resample the series, "
-            "or pass series.to_numpy() if each row is one step, as with heartbeat intervals."
+            "or drop the times (use_times=False for a file) if each row is one step, as with heartbeat intervals."
         )
     return int(np.diff(ticks).min()), int(slots[-1]) + 1
 

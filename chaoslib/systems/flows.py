@@ -269,7 +269,7 @@ FLOWS = (
     _flow(shimizu_morioka, a=0.75, dt=0.5, start=(0.1, 0.1, 0.5)),
     _flow(burke_shaw, a=13, dt=0.025, start=(0.6, 0, 0)),
     _flow(arneodo, a=5.5, dt=0.16, start=(0.5, 0.2, 0.1)),
-    _flow(genesio_tesi, a=1.1, dt=0.18, start=(0.3, 0.2, 0.1)),
+    _flow(genesio_tesi, a=1.14, dt=0.18, start=(0.3, 0.2, 0.1)),
     _flow(moore_spiegel, a=20, dt=0.1, start=(0.2, 0.1, 0.1)),
     _flow(lorenz_84, a=8, dt=0.15, start=(1, 1, 1)),
     _flow(rikitake, a=2, dt=0.15, start=(1, 0.5, 5)),

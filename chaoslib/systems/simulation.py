@@ -73,19 +73,19 @@ def _run(
         raise InputError(f"{system.name} is a map, so dt must be a whole number of iterations, not {dt}.")
     rng = settings.generator(seed, zlib.crc32(system.name.encode()), source)
     start = rng.uniform(*np.array(system.start_box, dtype=float).T)
+    # The random start time gives any forcing a random phase.
+    return orbit(system, start, rng.uniform(0, 1000), n, dt, math.ceil(system.transient / dt), with_growth)
+
+
+def orbit(
+    system: System, start: Floats, start_time: float, n: int, dt: float, skipped: int, with_growth: bool
+) -> tuple[Floats, Floats]:
+    """The states after `skipped` samples and, if asked for, the log growth of a small error over each sample."""
     states, growth = np.empty((n, system.order)), np.empty(n if with_growth else 0)
-    integration.run(
-        integration.compiled(system.equations),
-        system.is_map,
-        np.array(list(system.parameters.values()), dtype=float),
-        start,
-        rng.uniform(0, 1000),  # a random phase of any forcing
-        dt,
-        math.ceil(dt / system.max_step - 1e-9),
-        math.ceil(system.transient / dt),
-        states,
-        growth,
-    )
+    parameters = np.array(list(system.parameters.values()), dtype=float)
+    substeps = math.ceil(dt / system.max_step - 1e-9)
+    equations = integration.compiled(system.equations)
+    integration.run(equations, system.is_map, parameters, start, start_time, dt, substeps, skipped, states, growth)
     return states, growth
 
 

@@ -1,0 +1,1 @@
+"""Chaotic, regular, stochastic or inconclusive."""

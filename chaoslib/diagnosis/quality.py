@@ -1,0 +1,97 @@
+"""Find stretches that were filled in, stuck or clipped. They are perfectly predictable, and so mimic determinism."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from chaoslib.phase_space.embedding import stretches
+from chaoslib.results import Result
+from chaoslib.series.gate import Floats, SeriesLike, as_series
+
+MIN_RUN = 10
+TIMES_THE_USUAL = 6
+MIN_CLIPPED = 5
+MAX_LEFT_OUT = 0.5
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Screening(Result):
+    """`cleaned` is the series with gaps for the `stretches`, a table of `kind`, `start`, `end` and `samples`."""
+
+    cleaned: pd.Series
+    stretches: pd.DataFrame
+    reason: str
+
+
+def screen(x: SeriesLike) -> Screening:
+    """Leave out flat, linearly interpolated and clipped stretches.
+
+    A run counts as flat or interpolated if it has ten samples or more and is six times as long as such runs usually are
+    in this series, so that mere rounding is spared. An extreme counts as clipping if it recurs in runs, far more often
+    than the values next to it; a floor of zero does not. If that would be most of the series, it is the signal, and
+    stays.
+    """
+    series = as_series(x, allow_constant=True)
+    values = series.to_numpy()
+    found = {"clipped": _clipped(values), "flat": _unusually_long(_runs(np.diff(values) == 0, extra=1))}
+    found["interpolated"] = _interpolated(values)
+    suspect, rows = np.zeros(len(values), bool), []
+    for kind, parts in found.items():
+        for part in parts:
+            if not suspect[part].all():
+                suspect[part] = True
+                rows.append((kind, series.index[part.start], series.index[part.stop - 1], part.stop - part.start))
+    table = pd.DataFrame(rows, columns=["kind", "start", "end", "samples"])
+    if suspect.sum() > MAX_LEFT_OUT * series.count():
+        return Screening(
+            series,
+            table[:0],
+            "Most of the series is flat, straight or at its extremes, so that is taken to be its nature.",
+        )
+    kinds = ", ".join(f"{count} {kind}" for kind, count in table["kind"].value_counts().items())
+    reason = (
+        f"{suspect.sum():,} values are left out. Stretches: {kinds}."
+        if rows
+        else "No stretch is flat, interpolated or clipped."
+    )
+    return Screening(series.mask(suspect), table, reason)
+
+
+def _runs(marks: np.ndarray, extra: int) -> list[slice]:
+    """The runs of true marks, as slices of the series whose differences of order `extra` they were."""
+    return [slice(run.start, run.stop + extra) for run in stretches(np.where(marks, 0.0, np.nan))]
+
+
+def _unusually_long(runs: list[slice]) -> list[slice]:
+    lengths = np.array([run.stop - run.start for run in runs])
+    common = lengths[lengths > 3]
+    limit = max(MIN_RUN, TIMES_THE_USUAL * np.median(common) if len(common) >= 20 else 0)
+    return [run for run, length in zip(runs, lengths, strict=True) if length >= limit]
+
+
+def _clipped(values: Floats) -> list[slice]:
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    runs = []
+    for end, inner in ((0, slice(1, 6)), (-1, slice(-6, -1))):
+        if len(levels) > 12 and levels[end] != 0 and counts[end] >= max(MIN_CLIPPED, 5 * counts[inner].max()):
+            runs += _runs(values == levels[end], extra=0)
+    return runs
+
+
+def _interpolated(values: Floats) -> list[slice]:
+    """Straight to within the rounding, in a series that is otherwise rougher than that. The ends were measured."""
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    bends = np.abs(np.diff(values, 2))
+    if not len(steps) or np.isnan(bends).all():
+        return []
+    tolerance = max(1.01 * np.quantile(steps, 0.02), 1e-13 * np.nanmax(np.abs(values)))
+    if np.nanmedian(bends) <= tolerance:
+        return []
+    straight = []
+    for run in _unusually_long(_runs(bends <= tolerance, extra=2)):
+        part = values[run]
+        off_line = np.abs(part - np.linspace(part[0], part[-1], len(part))).max()
+        if off_line <= tolerance and abs(part[-1] - part[0]) > 4 * tolerance:
+            straight.append(slice(run.start + 1, run.stop - 1))
+    return straight

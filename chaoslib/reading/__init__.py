@@ -1,0 +1,1 @@
+"""From a file as it was downloaded or typed to a series."""

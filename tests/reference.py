@@ -1,0 +1,53 @@
+"""Slow, plain versions of the fast paths, and a few series that many tests use."""
+
+import numpy as np
+from scipy.signal import lfilter
+
+
+def noise(n=1000, seed=0):
+    return np.random.default_rng(seed).standard_normal(n)
+
+
+def autoregression(coefficient, n=5000, seed=0):
+    return lfilter([1], [1, -coefficient], noise(n, seed))
+
+
+def power_law(exponent, n=5000, seed=0):
+    frequencies = np.fft.rfftfreq(4 * n)[1:]
+    spectrum = frequencies ** (-exponent / 2) * (noise(2 * n, seed) + 1j * noise(2 * n, seed + 1000))
+    return np.fft.irfft(np.append(0, spectrum))[:n]
+
+
+def with_gaps(x, *positions):
+    x = np.array(x, dtype=float)
+    x[list(positions)] = np.nan
+    return x
+
+
+def vectors(x, dim, delay, ahead=0):
+    """The complete delay vectors, newest value first, and their times."""
+    times = [
+        t
+        for t in range((dim - 1) * delay, len(x) - ahead)
+        if not np.isnan([x[t + ahead], *(x[t - lag * delay] for lag in range(dim))]).any()
+    ]
+    return np.array([[x[t - lag * delay] for lag in range(dim)] for t in times]).reshape(-1, dim), np.array(times, int)
+
+
+def pair_distances(x, dim, delay, theiler):
+    points, times = vectors(x, dim, delay)
+    distances = np.abs(points[:, None] - points).max(axis=2, initial=0)
+    return distances[times[:, None] - times > theiler]
+
+
+def dvs_errors(x, dim, delay, lead, n_test, counts):
+    """Sort the neighbours, and call lstsq for each count."""
+    x = (x - np.nanmean(x)) / np.nanstd(x)
+    points, times = vectors(x, dim, delay, lead)
+    design, outcomes, errors = np.column_stack([np.ones(len(points)), points]), x[times + lead], []
+    for row in np.flatnonzero(times + lead >= len(x) - n_test):
+        known = np.count_nonzero(times + lead <= times[row])
+        order = np.argsort(((points[:known] - points[row]) ** 2).sum(axis=1), kind="stable")
+        fits = [np.linalg.lstsq(design[order[:k]], outcomes[order[:k]])[0] for k in counts]
+        errors.append(np.abs(np.array(fits) @ design[row] - outcomes[row]))
+    return np.mean(errors, axis=0)

@@ -1,0 +1,106 @@
+import nbformat
+import pandas as pd
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from typer.testing import CliRunner
+
+import chaoslib as cl
+from chaoslib import paths
+from chaoslib.commands.cli import app
+from chaoslib.commands.execution import defaults
+
+COMMITTED = sorted(paths.NOTEBOOKS.glob("*.ipynb"))
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A function that adds a notebook of the given cells to a project of its own."""
+    (tmp_path / "notebooks").mkdir()
+    (tmp_path / "pyproject.toml").touch()
+    monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path / "notebooks")
+    monkeypatch.delenv("CHAOSLIB_DATA", raising=False)
+
+    def add(name, *sources):
+        cells = [new_code_cell("profile = 'quick'", metadata={"tags": ["parameters"]}), *map(new_code_cell, sources)]
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+        nbformat.write(new_notebook(cells=cells, metadata=metadata), paths.NOTEBOOKS / f"{name}.ipynb")
+        return paths.NOTEBOOKS / f"{name}.ipynb"
+
+    return add
+
+
+SAVE = "import chaoslib\nchaoslib.paths.output(f'{folder}/{profile}.txt').write_text('made')"
+
+
+def test_a_failure_names_its_notebook_and_cell_and_a_missing_download_skips(checkout, tmp_path):
+    checkout("01_fails", "x = 1", "assert x == 2, 'wrong'")
+    checkout("02_needs_data", "import chaoslib\nchaoslib.datasets.load('soyang')")
+    before = checkout("03_works", "folder = 'figures'", SAVE).read_bytes()
+    result = CliRunner().invoke(app, ["study", "--out", str(tmp_path / "out $HOME")])
+    assert result.exit_code == 1
+    assert "01_fails.ipynb failed in cell [3], which begins `assert x == 2" in result.stdout
+    assert "02_needs_data: skipped" in result.stdout
+    assert "CHAOSLIB_DATA" in result.stdout
+    assert "1 done, 1 skipped, 1 failed" in result.stdout
+    assert (tmp_path / "out $HOME" / "figures" / "quick.txt").exists()
+    assert (paths.NOTEBOOKS / "03_works.ipynb").read_bytes() == before
+
+
+def test_a_dead_kernel_is_a_failure(checkout, tmp_path):
+    checkout("01_dies", "import os\nos._exit(1)")
+    assert "The kernel died" in CliRunner().invoke(app, ["study", "--out", str(tmp_path / "out")]).stdout
+
+
+def test_the_study_will_not_write_over_the_committed_notebooks(checkout, tmp_path):
+    checkout("01_works", "1")
+    assert "only `make publish`" in str(CliRunner().invoke(app, ["study", "--out", str(tmp_path)]).exception)
+
+
+def test_publishing_stores_the_long_run_and_commits_the_default_one(checkout, tmp_path):
+    notebook = checkout("01_works", "folder = 'data'", SAVE)
+    assert CliRunner().invoke(app, ["publish", "--profile", "paper"]).exit_code == 0
+    assert {path.name for path in (tmp_path / "data").iterdir()} == {"paper.txt", "quick.txt"}
+    assert [cell.execution_count for cell in nbformat.read(notebook, 4).cells] == [1, 2, 3]
+    assert "papermill" not in notebook.read_text()
+
+
+def test_publishing_changes_nothing_if_a_notebook_fails(checkout, tmp_path):
+    checkout("01_fails", "folder = 'figures'", SAVE, "1 / 0")
+    assert CliRunner().invoke(app, ["publish"]).exit_code == 1
+    assert not (tmp_path / "figures").exists()
+
+
+def test_a_checkpoint_is_reused_only_for_the_same_settings_and_data():
+    calls = []
+
+    def run(seed, data):
+        return cl.store.checkpoint(
+            "test", lambda: calls.append(1) or {"n": len(calls)}, settings={"seed": seed}, data=[data]
+        )
+
+    assert [run(*given)["n"] for given in [(0, [1.0]), (0, [1.0]), (1, [1.0]), (0, [2.0]), (0, [1.0])]] == [
+        1,
+        1,
+        2,
+        3,
+        1,
+    ]
+
+
+def test_a_stored_table_comes_back_with_its_settings_and_versions(tmp_path):
+    table = pd.DataFrame({"gauge": ["02232400", "=1"], "skill": [0.25, float("nan")]})
+    back = cl.store.read_result(cl.store.write_result(tmp_path / "table.json", table, {"seeds": [0, 1]}))
+    assert back.table.equals(table)
+    assert back.settings == {"seeds": [0, 1]}
+    assert back.versions["pandas"] == pd.__version__
+
+
+@pytest.mark.parametrize("path", COMMITTED, ids=lambda path: path.stem)
+def test_committed_notebooks_are_executed_small_and_quiet(path):
+    cells = nbformat.read(path, 4).cells
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    assert defaults(path)
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not [output for cell in code for output in cell.outputs if output.get("name") == "stderr"]
+    assert "## Conclusion" in cells[-1].source
+    assert path.stat().st_size < 1_100_000

@@ -9,16 +9,22 @@ import numpy as np
 
 from chaoslib.errors import InputError
 
+HUGE = 2**40  # far past any length, and small enough for compiled code to multiply
 
-def whole(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
+
+def whole(name: str, value: Any, *, least: int = 1, most: int = HUGE) -> int:
     """`value` as an int, if it is a whole number in range."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        limits = f"of at least {least}" if math.isinf(most) else f"from {least} to {most}"
+        limits = (
+            f"of at least {least}"
+            if most == HUGE and not (isinstance(value, Integral) and int(value) > most)
+            else f"from {least} to {most}"
+        )
         raise InputError(f"{name} must be a whole number {limits}, not {value!r}.")
     return int(value)
 
 
-def wholes(name: str, values: Any, *, least: int = 1, most: float = math.inf) -> tuple[int, ...]:
+def wholes(name: str, values: Any, *, least: int = 1, most: int = HUGE) -> tuple[int, ...]:
     """One whole number or several, without repeats, in the order given."""
     return tuple(dict.fromkeys(whole(name, value, least=least, most=most) for value in one_or_more(name, values)))
 
@@ -53,4 +59,4 @@ def one_or_more(name: str, values: Any) -> list[Any]:
 
 def generator(seed: Any, *streams: int) -> np.random.Generator:
     """A private random generator; different `streams` of one seed are independent."""
-    return np.random.default_rng(np.random.SeedSequence(whole("seed", seed, least=0), spawn_key=streams))
+    return np.random.default_rng(np.random.SeedSequence(whole("seed", seed, least=0, most=2**64), spawn_key=streams))

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from reference import noise
@@ -64,3 +66,23 @@ def test_training_learns_and_repeats_itself():
 def test_a_test_set_that_shares_a_trajectory_is_refused():
     with pytest.raises(cl.InputError, match="also a training source"):
         cl.classifiers.train(windows(0), windows(3))
+
+
+@pytest.mark.parametrize("architecture", ["lstm", "cnn", "group"])
+def test_a_user_trains_by_subject_saves_and_applies(architecture, tmp_path):
+    series = {f"{name}/{k}": x for name in ("lorenz", "van_der_pol") for k, x in enumerate(sources(name, 8))}
+    subjects = {name: (name.split("/")[0], int(name[-1]) // 2) for name in series}
+    refined = refinement.refined_set(series, {name: name.split("/")[0] for name in series}, length=61)
+    train, test = cl.classifiers.split_by_subject(refined, subjects)
+    assert not {subjects[name] for name in train.sources} & {subjects[name] for name in test.sources}
+    assert len(train) + len(test) == len(refined)
+
+    state = random.getstate()
+    trained = cl.classifiers.train(
+        train, test, architecture=architecture, epochs=60, learning_rate=0.01, curve_points=1
+    )
+    assert random.getstate() == state
+    back = cl.classifiers.read_classifier(trained.classifier.write(tmp_path / "classifier.json"))
+    assert back.probabilities(test).equals(trained.classifier.probabilities(test))
+    assert back.accuracy(test) == pytest.approx(trained.balanced_accuracy)
+    assert back.classify(sources("lorenz", 1, first=50)[0]).idxmax() == "lorenz"

@@ -99,3 +99,28 @@ def test_the_reference_set_has_ten_sources_a_system_and_a_pulse_wave():
         assert len(shipped.sources) == 10
         assert shipped.table.groupby("source").size().min() >= 10
     assert len(refinement.read_set(paths.DATA / "refined" / "pulse.json")) >= 25
+
+
+@pytest.mark.parametrize("clustering", ["fuzzy", "kmeans", "density"])
+def test_each_clustering_works_and_spread_selection_covers_better(clustering):
+    found = {
+        selection: [
+            cl.refine(simulate("lorenz", seed=seed), clustering=clustering, selection=selection) for seed in range(4)
+        ]
+        for selection in ("random", "spread")
+    }
+    assert all(one.complete for one in found["random"] + found["spread"])
+    assert np.mean([one.uncovered for one in found["spread"]]) < np.mean([one.uncovered for one in found["random"]])
+
+
+def test_smoothed_states_are_exact_for_a_parabola_and_stop_at_a_gap():
+    t = np.arange(40.0)
+    states = cl.smoothed_states(with_gaps(t**2, 30), window=7)
+    np.testing.assert_allclose(states[3:27], np.column_stack([t**2, 2 * t, 2 + 0 * t])[3:27], atol=1e-9)
+    assert np.isnan(states[27:34]).all()
+
+
+def test_random_windows_match_the_refined_ones_in_number(sets):
+    control = refinement.random_set(sets[1])
+    assert control.table["source"].tolist() == sets[1].table["source"].tolist()
+    assert np.isfinite(control.signals).all()

@@ -53,3 +53,8 @@ def test_bad_requests_are_refused():
         systems.simulate("lorentz")
     with pytest.raises(InputError, match="whole number of iterations"):
         systems.simulate("henon", dt=0.5)
+
+
+def test_kuramoto_sivashinsky_is_regular_on_a_small_ring_and_has_the_published_exponent_on_a_larger():
+    assert abs(systems.kuramoto_sivashinsky(13, 300).exponents[0]) < 0.01
+    assert systems.kuramoto_sivashinsky(22, 1500, runs=4).exponents.mean() == pytest.approx(0.046, abs=0.012)

@@ -55,7 +55,7 @@ def _from_equations(system: System, parameter: str, low: float, high: float) -> 
         seen = pilot[PILOT_SAMPLES // 2 :, variable]
         if not np.isfinite(pilot).all() or np.abs(pilot).max() > 1e4 or seen.std() < 1e-3:
             return None
-        peaks = np.count_nonzero((seen[1:-1] > seen[:-2]) & (seen[1:-1] >= seen[2:]))
+        peaks = int(np.count_nonzero((seen[1:-1] > seen[:-2]) & (seen[1:-1] >= seen[2:])))
         cycle = system.dt * (1 if kind == "map" else len(seen) / max(peaks, 1))
         exponent = growth.mean() / system.dt * cycle
         if (exponent > CHAOTIC_FROM) != (label == "chaotic") or (kind != "map" and peaks < 20):

@@ -31,7 +31,7 @@ def on_cluster(runs: dict[str, Run], jobs: int, address: str) -> Iterator[tuple[
     except ImportError as error:
         raise InputError("--scheduler needs Dask. In the project's folder, run: pip install '.[cluster]'") from error
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:

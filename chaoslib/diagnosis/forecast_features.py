@@ -25,7 +25,8 @@ def leads_for(unit: Floats) -> Ints:
 
 
 def forecast_features(unit: Floats, delay: int) -> dict[str, float]:
-    leads, found = leads_for(unit), {}
+    leads = leads_for(unit)
+    found: dict[str, float] = {}
     for name, span in {"linear": 16, "long linear": min(16 * 2 * delay, len(unit) // 8)}.items():
         found |= _by_lead(name, small_log(linear_errors(unit, span, leads)))
     embeddings = {"plane": (2, 1), "short": (4, 1), "dense": (8, 1), "wide": (4, delay), "long": (12, delay - 1)}

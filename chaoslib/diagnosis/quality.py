@@ -34,8 +34,13 @@ def screen(x: SeriesLike) -> Screening:
     """
     series = as_series(x, allow_constant=True)
     values = series.to_numpy()
-    found = {"clipped": _clipped(values), "flat": _unusually_long(_runs(np.diff(values) == 0, extra=1))}
-    found["interpolated"] = _interpolated(values)
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    rounding = max(1.01 * np.quantile(steps, 0.02) if len(steps) else 0, 1e-13 * np.nanmax(np.abs(values)))
+    found = {
+        "clipped": _clipped(values),
+        "flat": _flat(values, rounding),
+        "interpolated": _interpolated(values, rounding),
+    }
     suspect, rows = np.zeros(len(values), bool), []
     for kind, parts in found.items():
         for part in parts:
@@ -79,14 +84,17 @@ def _clipped(values: Floats) -> list[slice]:
     return runs
 
 
-def _interpolated(values: Floats) -> list[slice]:
+def _flat(values: Floats, rounding: float) -> list[slice]:
+    """A run that is both entered and left by the smallest step is a slow turn, rounded."""
+    padded = np.pad(values, 1, mode="edge")
+    runs = _unusually_long(_runs(np.diff(values) == 0, extra=1))
+    return [run for run in runs if not np.abs(padded[[run.start, run.stop + 1]] - values[run.start]).max() <= rounding]
+
+
+def _interpolated(values: Floats, tolerance: float) -> list[slice]:
     """Straight to within the rounding, in a series that is otherwise rougher than that. The ends were measured."""
-    steps = np.diff(np.unique(values[~np.isnan(values)]))
     bends = np.abs(np.diff(values, 2))
-    if not len(steps) or np.isnan(bends).all():
-        return []
-    tolerance = max(1.01 * np.quantile(steps, 0.02), 1e-13 * np.nanmax(np.abs(values)))
-    if np.nanmedian(bends) <= tolerance:
+    if np.isnan(bends).all() or np.nanmedian(bends) <= tolerance:
         return []
     straight = []
     for run in _unusually_long(_runs(bends <= tolerance, extra=2)):

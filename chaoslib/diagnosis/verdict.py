@@ -12,6 +12,7 @@ from chaoslib.diagnosis.evidence import COLUMNS, NONLINEARITY, evidence
 from chaoslib.diagnosis.features import features
 from chaoslib.diagnosis.model import CLASSES, VerdictModel, shipped_model
 from chaoslib.diagnosis.preparation import prepare
+from chaoslib.errors import InputError
 from chaoslib.results import Result
 from chaoslib.series.gate import SeriesLike, as_values
 
@@ -45,6 +46,10 @@ def diagnose(x: SeriesLike, *, model: VerdictModel | None = None) -> Diagnosis:
     and the 10,000 most complete samples of that are judged. Notebook 07 measures the error rates on unseen systems.
     """
     values = as_values(x)
+    if not isinstance(model, VerdictModel | None):
+        raise InputError(
+            f"model must come from read_model or fit_model, not {model!r}. Leave it out for the shipped one."
+        )
     measured = np.count_nonzero(~np.isnan(values))
     length_row = pd.DataFrame([("measured values", measured, MIN_VALUES, "enough", "")], columns=COLUMNS)
     if measured < MIN_VALUES:

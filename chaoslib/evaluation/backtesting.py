@@ -99,6 +99,7 @@ def _scores(
     trial = Trial(lead, record.values[shared + lead], record.values[shared], climatology, flood, low_flow, high_origin)
     rows = []
     for name, one in made.items():
-        on_shared = Distributions(*(part[np.isin(one.origins, shared)] for part in one))
+        kept = np.isin(one.origins, shared)
+        on_shared = Distributions(shared, one.mean[kept], one.quantiles[kept], one.flood_chance[kept])
         rows.append({"model": name, "lead": lead, **all_scores(trial, on_shared, settings.generator(seed, lead))})
     return rows

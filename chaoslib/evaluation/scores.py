@@ -59,7 +59,7 @@ def _skill(trial: Trial, made: Distributions, rng: np.random.Generator) -> dict[
         return squares.sum(), (running[starts + length] - running[starts]).sum(axis=1)
 
     total, totals = resampled(made.mean)
-    scores = {}
+    scores: dict[str, float] = {}
     for name, baseline in {"skill": trial.persistence, "climate_skill": trial.climatology}.items():
         rival, rivals = resampled(baseline)
         skills = 1 - totals[rivals > 0] / rivals[rivals > 0]

@@ -67,7 +67,7 @@ def dvs(
     fewest = _fewest_neighbours(max(dims))
     times = complete_times(values, max(dims), delay, ahead=lead, at_least=n_test + lead + fewest)
     origins = times[times + lead >= len(values) - n_test]
-    known = np.count_nonzero(times + lead <= origins[0]) if len(origins) else 0
+    known = int(np.count_nonzero(times + lead <= origins[0])) if len(origins) else 0
     if known < fewest:
         raise InputError(
             f"Gaps leave nothing to forecast in the last {n_test} values. Raise n_test or trim the series."
@@ -152,7 +152,7 @@ def validation_errors(
             usable[embedding], origins = len(times), shared
     origins = origins[spread_rows(len(origins), VALIDATION_ORIGINS)]
 
-    errors = {}
+    errors: dict[tuple[int, int, int], float] = {}
     for (dim, delay), size in usable.items():
         terms = dim * (dim + 3) // 2 if quadratic else dim
         grid = np.array([k]) if k else _count_grid(_fewest_neighbours(terms), min(size, most), COUNTS_WHEN_TUNING)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -75,13 +76,13 @@ class Network:
             windows.shape[1:], units, rng
         )
         apply = training.predictor(model, batch_size=256 if self.recurrent else 2048)
-        options = {"batch_size": BATCH_SIZE, "learning_rate": LEARNING_RATE, "rng": rng}
+        options: dict[str, Any] = {"batch_size": BATCH_SIZE, "learning_rate": LEARNING_RATE, "rng": rng}
         epochs = training.train_epochs(
             model, keras.losses.mean_squared_error, windows[:split], residuals[:split, None] / size, **options
         )
         least, best_epoch, best_weights = math.inf, 0, model.get_weights()
         for epoch in range(max_epochs + 1):
-            error = np.mean((size * apply(windows[split:])[:, 0] - residuals[split:]) ** 2)
+            error = float(np.mean((size * apply(windows[split:])[:, 0] - residuals[split:]) ** 2))
             if error < least:
                 least, best_epoch, best_weights = error, epoch, model.get_weights()
             if epoch in (best_epoch + patience, max_epochs):

@@ -96,11 +96,12 @@ def largest_lyapunov(
         if method == "auto":
             rate = _best_of(rate, fit_jacobians, _noisy(steps, curves, (dims[0] - 1) * delay))
 
+    times = steps.astype(np.float64) * dt
     if isinstance(rate, str):
-        return Lyapunov.declined(rate, method, steps * dt, curves, (math.nan, math.nan), dims, delay, theiler)
+        return Lyapunov.declined(rate, method, times, curves, (math.nan, math.nan), dims, delay, theiler)
     interval = (rate.value - rate.margin) / dt, (rate.value + rate.margin + rate.shortfall) / dt
     region = float(rate.region[0] * dt), float(rate.region[1] * dt)
-    return Lyapunov(rate.value / dt, interval, rate.reason, method, steps * dt, curves, region, dims, delay, theiler)
+    return Lyapunov(rate.value / dt, interval, rate.reason, method, times, curves, region, dims, delay, theiler)
 
 
 def _followed_to_the_end(logs: Floats) -> Floats:

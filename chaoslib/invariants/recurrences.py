@@ -92,7 +92,7 @@ def _radius_for(values: Floats, rate: float, dim: int, delay: int, theiler: int)
     low, high = 1e-7 * extent, extent
     for _ in range(3):
         radii = np.geomspace(low, high, 13)
-        enough = max(np.argmax(exact_sums(values, radii, (dim,), delay, theiler).values[0] >= rate), 1)
+        enough = max(int(np.argmax(exact_sums(values, radii, (dim,), delay, theiler).values[0] >= rate)), 1)
         low, high = radii[enough - 1], radii[enough]
     return float(high)
 

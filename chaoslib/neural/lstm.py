@@ -6,7 +6,7 @@ from typing import Any
 from chaoslib.neural.backend import keras, tf
 
 
-class LastStateLSTM(keras.layers.LSTM):  # type: ignore[misc]
+class LastStateLSTM(keras.layers.LSTM):
     """The weights, output and gradients of `keras.layers.LSTM(units)`, several times faster under XLA.
 
     The batch is the innermost axis, so that every gate is a contiguous block however few the units, and the backward
@@ -18,7 +18,7 @@ class LastStateLSTM(keras.layers.LSTM):  # type: ignore[misc]
         return tf.transpose(_last_state(tf.transpose(weights), tf.transpose(sequences, (1, 2, 0))))
 
 
-@tf.custom_gradient  # type: ignore[untyped-decorator]
+@tf.custom_gradient
 def _last_state(weights: Any, inputs: Any) -> tuple[Any, Callable[[Any], tuple[Any, Any]]]:
     """`weights` maps (hidden state, input, 1) to the four gates; `inputs` is steps by features by batch."""
     units, (steps, features, batch) = weights.shape[0] // 4, inputs.shape

@@ -1,6 +1,7 @@
 """The Chaos Decision Tree (Toker, Sommer and D'Esposito, 2020), as a baseline."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,10 +48,11 @@ def chaos_decision_tree(x: SeriesLike, *, count: int = 1000, seed: int = 0) -> D
     rng, count = settings.generator(seed), settings.whole("count", count, least=9, most=100_000)
     trimmed = with_matched_ends(values)
     entropy = _entropy(trimmed)
-    for name, prepare in {
+    kinds: dict[str, Callable[[Floats], Maker]] = {
         "amplitude-adjusted": amplitude_adjusted,
         "cyclic": partial(cycles_permuted, cut=PEAK),
-    }.items():
+    }
+    for name, prepare in kinds.items():
         if _within_range(entropy, stretch_by_stretch(prepare, trimmed), rng.spawn(count)):
             return DecisionTree("stochastic", f"The permutation entropy lies among the {name} surrogates'.", entropy)
 

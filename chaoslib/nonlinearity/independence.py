@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ def bds(x: SeriesLike, *, max_dim: int = 5, distance: float = 1.5, residuals: bo
 
     dims = np.arange(2, max_dim + 1)
     statistic = np.empty(len(dims))
-    for row, dim in enumerate(dims):
+    for row, dim in enumerate(dims.tolist()):
         newest = values[complete_times(values, dim, 1)]
         ordered_pairs = len(newest) * (len(newest) - 1)
         effect = 2 * pairs[dim - 1] / ordered_pairs - (count_close_values(newest, radius).sum() / ordered_pairs) ** dim
@@ -79,7 +80,7 @@ def _autoregression_errors(values: Floats) -> tuple[Floats, int]:
     times = complete_times(unit, longest + 1, 1, at_least=longest + 20)
     rows = delay_vectors(unit, times, longest + 1, 1)
     # One QR factorisation holds the fits of all orders: each column takes its square off the residual sum.
-    triangle = np.linalg.qr(np.column_stack([np.ones(len(rows)), rows[:, 1:], rows[:, 0]]), mode="r")
+    triangle: Any = np.linalg.qr(np.column_stack([np.ones(len(rows)), rows[:, 1:], rows[:, 0]]), mode="r")
     unexplained = np.cumsum(triangle[::-1, -1] ** 2)[::-1][1:]
     if unexplained[-1] < 1e-18 * len(rows):
         raise InputError("A linear recurrence fits the series exactly, so it leaves no residuals to test.")

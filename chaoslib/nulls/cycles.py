@@ -81,7 +81,7 @@ def pseudo_periodic(values: Floats) -> Maker:
         )
 
     def make(rng: np.random.Generator) -> Floats:
-        rows = _walk(choices, thresholds, successors, rng.integers(len(times)), rng.random(len(values)))
+        rows = _walk(choices, thresholds, successors, int(rng.integers(len(times))), rng.random(len(values)))
         return np.where(np.isnan(values), np.nan, values[times[rows]])
 
     return make

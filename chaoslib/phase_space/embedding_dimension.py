@@ -51,7 +51,8 @@ def false_neighbours(
     def measure(dim: int) -> float:
         offsets, added = _nearest_offsets(unit, dim, delay, theiler)
         squares = np.einsum("ij,ij->i", offsets, offsets)
-        false = (added**2 > ratio**2 * squares) | (squares + added**2 > size**2)
+        # Whole numbers can meet the ratio exactly, and rounding must not tip them over.
+        false = (added**2 > (1 + 1e-9) * ratio**2 * squares) | (squares + added**2 > size**2)
         return float(false.mean())
 
     rows = in_threads(measure, range(max_dim, 0, -1))[::-1]

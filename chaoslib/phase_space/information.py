@@ -26,7 +26,7 @@ def mutual_information_delay(x: SeriesLike, *, max_lag: int | None = None) -> De
 
 def information_delay(values: Floats, max_lag: int) -> Delay:
     ranks = pd.Series(values).rank().to_numpy()
-    measured = np.count_nonzero(~np.isnan(values))
+    measured = int(np.count_nonzero(~np.isnan(values)))
     pairs = min(measured, MAX_PAIRS)
     bins = min(max(round(math.sqrt(pairs / 12)), 4), 24)
     places = (ranks - 0.5) / measured * (bins - 1)

@@ -14,6 +14,7 @@ MAX_TREE_SHARE = 0.004
 ALWAYS_TREE = 32
 BUCKET_SHIFT = 46  # keeps a distance's exponent and the first six bits of its mantissa
 BUCKETS = 4096
+GRID = 2.0**24
 
 
 class NeighbourSearch:
@@ -21,9 +22,9 @@ class NeighbourSearch:
 
     def __init__(self, points: Floats, times: Ints, most: int) -> None:
         """`most` is the largest number of neighbours that will be asked for."""
-        self._points, self._times = np.ascontiguousarray(points), times
-        self._tree = kd_tree.build(self._points) if most <= max(ALWAYS_TREE, MAX_TREE_SHARE * len(points)) else None
-        self._columns = np.ascontiguousarray(points.T) if self._tree is None else None
+        points, self._times = _on_grid(points), times
+        self._tree = kd_tree.build(points) if most <= max(ALWAYS_TREE, MAX_TREE_SHARE * len(points)) else None
+        self._columns = np.ascontiguousarray(points.T if self._tree is None else points[:0].T)
 
     def nearest_of_all(self, queries: Floats, count: int) -> Ints:
         """The `count` nearest, with no time hidden."""
@@ -36,7 +37,7 @@ class NeighbourSearch:
         For each `k` of the increasing `counts`, the first `k` of a row are the `k` nearest, in any order.
         A row ends in -1 when too few points are allowed.
         """
-        queries = np.ascontiguousarray(queries)
+        queries = _on_grid(queries)
         hidden = np.column_stack([self._times.searchsorted(hidden_from), self._times.searchsorted(hidden_to, "right")])
         hidden[:, 1] = np.maximum(hidden[:, 0], hidden[:, 1])
         found = np.empty((len(queries), counts[-1]), np.int64)
@@ -50,6 +51,11 @@ class NeighbourSearch:
 
         in_threads(search, range(0, len(queries), QUERIES_PER_JOB))
         return found
+
+
+def _on_grid(points: Floats) -> Floats:
+    """Coordinates are in standard deviations. Their last bits depend on the unit, and must not decide a tie."""
+    return np.ascontiguousarray(np.rint(points * GRID))
 
 
 def nearest_distances(points: Floats, queries: Floats) -> Floats:

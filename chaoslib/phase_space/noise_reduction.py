@@ -49,7 +49,7 @@ def reduce_noise(
 def _corrections(unit: Floats, times: Ints, dim: int, delay: int, directions: int, count: int) -> Floats:
     points = delay_vectors(unit, times, dim, delay)
     neighbours = nearest_apart(points, times, count, theiler=-1)
-    centres = sum(points[column] for column in neighbours.T) / count
+    centres = np.zeros(points.shape) + sum(points[column] for column in neighbours.T) / count
 
     def project(rows: Ints) -> Floats:
         clouds = points[neighbours[rows]] - centres[rows, None]

@@ -126,7 +126,7 @@ def _count_block(order: Ints, ranges: Ranks, first: int, max_dim: int, delay: in
                 found = 0
                 for word in range(WORDS):
                     close[word] &= prefixes[lag, high, word] ^ prefixes[lag, low, word]
-                    found += _population_count(close[word])
+                    found += _population_count(close[word])  # type: ignore[call-arg]
                 if found == 0:
                     break
                 counts[lag, radius] += found

@@ -7,8 +7,10 @@ from .curves import recurrence_plot as recurrence_plot
 from .curves import separation as separation
 from .curves import series as series
 from .curves import surrogate_ranks as surrogate_ranks
+from .forecasts import fan_chart as fan_chart
 from .forecasts import forecast_track as forecast_track
 from .forecasts import observed_against_forecast as observed_against_forecast
+from .forecasts import skill_by_lead as skill_by_lead
 from .learning import confusion_matrix as confusion_matrix
 from .learning import learning_curves as learning_curves
 from .refining import refined_group as refined_group

@@ -31,13 +31,13 @@ _GROUPED = r"[-+]?[1-9]\d{0,2}(?:MARK\d{3})+"
 
 
 def parse_numbers(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Series, str]:
-    """The values by line number, and the unit if every cell ends in the same one. Cells without a digit are gaps."""
+    """The values by line number, and the unit if every cell ends in the same one. Words and #ERRORs are gaps."""
     try:
         if decimal != "," and separator != ";" and not any("_" in cell for cell in cells):
             return cells.where(cells != "", "nan").astype(float), ""
     except ValueError:
         pass
-    text = cells[cells.str.contains(r"\d|^[-+]?inf", case=False)].str.replace("−", "-")
+    text = cells[cells.str.contains(r"\d|^[-+]?inf", case=False) & ~cells.str.startswith("#")].str.replace("−", "-")
     parts = text.str.extract(r"^(.*?\d\.?) ?([a-df-zA-DF-Zµ°%]\S*)?$")
     unit = ""
     if len(text) and parts[1].notna().all() and parts[1].nunique() == 1:

@@ -171,7 +171,7 @@ def _opens(filled: list[int], place: int, is_data: Callable[[int], bool], dated:
 
 def _looks_mistyped(row: list[str]) -> bool:
     """A last row that begins like data is a fault to report, not a footnote to drop."""
-    return bool(re.fullmatch(r"-?\d[\d\-/.:, ]*\S{0,2}", row[0])) and len(row[0]) < 25
+    return bool(re.match(r"-?\d", row[0])) and 2 * sum(map(str.isdigit, row[0])) >= len(row[0])
 
 
 def _header(preamble: list[list[str]], width: int) -> list[list[str]]:

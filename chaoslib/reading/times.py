@@ -27,7 +27,7 @@ USGS_ZONES |= {zone.replace("ST", "DT"): hours + 1 for zone, hours in USGS_ZONES
 
 
 class Times(NamedTuple):
-    index: pd.Index | None
+    labels: pd.Index | None
     columns: set[int]
 
 

@@ -55,7 +55,8 @@ def as_values(x: SeriesLike, *, min_length: int = 2, allow_constant: bool = Fals
 
 def standardised(values: Floats) -> Floats:
     """Shift and scale to zero mean and unit variance, leaving gaps in place."""
-    centred = values - np.nanmean(values)
+    raised = values - np.nanmin(values)  # exact for whole numbers, so that a large offset leaves no trace
+    centred = raised - np.nanmean(raised)
     return centred / np.nanstd(centred)
 
 

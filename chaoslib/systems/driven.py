@@ -1,6 +1,7 @@
 """Nonlinear dynamics that would settle down or cycle, were they not driven by noise."""
 
 import math
+from typing import Any
 
 import numba
 import numpy as np
@@ -36,11 +37,8 @@ def noisy_stable_map(n: int, rng: Generator) -> Floats:
 def random_autoregression(n: int, rng: Generator) -> Floats:
     """A random nonlinear function of three lags, plus noise at least half its size."""
     weights = rng.standard_normal((3, 5)) * [rng.choice([1, 5]), 0.7, 0.3, 1, 0.6]
-    noise = (
-        np.abs(weights[:, 4]).sum()
-        * log_uniform(rng, 0.35, 1.5)
-        * [rng.standard_normal, rng.random, rng.exponential][rng.integers(3)](size=n + WARM_UP)
-    )
+    draws: list[Any] = [rng.standard_normal, rng.random, rng.exponential]
+    noise = np.abs(weights[:, 4]).sum() * log_uniform(rng, 0.35, 1.5) * draws[rng.integers(3)](size=n + WARM_UP)
     return _saturating_map(weights, rng.uniform(-0.5, 0.9), noise)[WARM_UP:]
 
 

@@ -1,0 +1,119 @@
+"""Plain words for results, safe to show whatever a user's names hold."""
+
+import html
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from IPython.display import HTML, display
+
+from chaoslib.diagnosis.verdict import Diagnosis
+from chaoslib.errors import InputError
+from chaoslib.evaluation.backtesting import Backtest
+from chaoslib.series.documents import write_document
+
+Found = TypeVar("Found")
+USEFUL_SKILL = 0.02
+
+
+def attempt(analysis: Callable[..., Found], *arguments: Any, **options: Any) -> Found | str:
+    """The result or, for a series that cannot bear this analysis, the reason."""
+    try:
+        return analysis(*arguments, **options)
+    except InputError as error:
+        return f"Not possible for this series. {error}"
+
+
+def say(*paragraphs: str, title: str = "") -> None:
+    """Show text as text. With a `title` it becomes the page's opening answer."""
+    body = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+    # The classes keep JupyterLab from reading dollar signs as mathematics.
+    page = f'<h1>{html.escape(title)}</h1><div class="answer">{body}</div>' if title else body
+    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'))
+
+
+def show_table(table: pd.DataFrame, *, index: bool = False) -> None:
+    def brief(value: float) -> str:
+        return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
+
+    with pd.option_context("display.max_colwidth", None):
+        display(HTML(table.to_html(index=index, float_format=brief, na_rep="–", escape=True)))
+
+
+def label(time: Any) -> str:
+    return str(time).removesuffix(" 00:00:00")
+
+
+def verdict_sentence(diagnosis: Diagnosis | str) -> str:
+    if isinstance(diagnosis, str):
+        return f"There is no verdict. {diagnosis}"
+    if diagnosis.verdict == "inconclusive":
+        return f"The verdict is inconclusive. {diagnosis.reason}"
+    chance = diagnosis.probabilities[diagnosis.verdict]
+    sure = "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    return f"The series is {diagnosis.verdict}, with a probability of {sure}. {diagnosis.reason}"
+
+
+def best_model(result: Backtest) -> str:
+    """The model with the highest mean skill over the leads."""
+    skill = result.scores.groupby("model", sort=False)["skill"].mean()
+    return "persistence" if skill.isna().all() else str(skill.idxmax())
+
+
+def horizon(result: Backtest) -> int:
+    """The longest lead up to which the best model clearly beats the usual value; 0 if it never does."""
+    scores = result.scores[result.scores["model"] == best_model(result)].sort_values("lead")
+    useful = (scores["climate_skill_lower"] > USEFUL_SKILL).cummin()
+    return int(scores["lead"][useful].max()) if useful.any() else 0
+
+
+def forecast_sentences(result: Backtest | str, duration: Callable[[int], str]) -> list[str]:
+    if isinstance(result, str):
+        return [f"There is no forecast. {result}"]
+    best, reach, leads = best_model(result), horizon(result), sorted(result.settings["leads"])
+    usual = "the usual value for the time" if result.model_settings.get("climatology", {}).get("cycle") else "its mean"
+    if not reach:
+        how_far = f"Even {duration(leads[0])} ahead, no model clearly beats {usual}."
+    elif reach == leads[-1]:
+        how_far = f"It can be forecast better than by {usual} for at least {duration(reach)}, the longest lead tried."
+    else:
+        how_far = (
+            f"It can be forecast better than by {usual} {duration(reach)} ahead, but not clearly at "
+            f"{duration(leads[leads.index(reach) + 1])}."
+        )
+    if best == "persistence":
+        return [how_far, "No model beats repeating the last value."]
+    skill = result.scores[result.scores["model"] == best].set_index("lead")["skill"].dropna().sort_index()
+    gains = " and ".join(
+        f"{skill[lead]:.0%} at {duration(lead)}" for lead in dict.fromkeys(skill.index[[0, len(skill) // 2]])
+    )
+    return [
+        how_far,
+        f'The best forecaster is "{best}". Against repeating the last value, it cuts the squared error by {gains}.',
+    ]
+
+
+def duration_of(series: pd.Series, rate: float | None) -> Callable[[int], str]:
+    """A function that words a number of steps in the series' own time."""
+    step, unit = 1.0, "step"
+    if rate:
+        step, unit = 1 / rate, "second"
+    elif isinstance(series.index, pd.DatetimeIndex) and len(series) > 1:
+        seconds = (series.index[-1] - series.index[0]).total_seconds() / (len(series) - 1)
+        sizes = {"year": 31_557_600, "month": 2_629_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+        unit = next((name for name, size in sizes.items() if seconds > 0.95 * size), "second")
+        step = round(seconds / sizes[unit], 1) if seconds >= 1 else seconds
+    return lambda steps: f"{steps * step:.3g} {unit}{'' if steps * step == 1 else 's'}"
+
+
+def write_summary(path: Path, **content: Any) -> None:
+    """Tables become lists of rows, and NaN becomes null."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, pd.DataFrame):
+            return json.loads(value.to_json(orient="records", date_format="iso", double_precision=15))
+        return json.loads(json.dumps(value, default=str), parse_constant=lambda name: None)
+
+    write_document(path, "chaoslib-summary", {name: plain(value) for name, value in content.items()}, overwrite=True)

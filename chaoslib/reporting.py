@@ -73,15 +73,18 @@ def forecast_sentences(result: Backtest | str, duration: Callable[[int], str]) -
     if isinstance(result, str):
         return [f"There is no forecast. {result}"]
     best, reach, leads = best_model(result), horizon(result), sorted(result.settings["leads"])
-    usual = "the usual value for the time" if result.model_settings.get("climatology", {}).get("cycle") else "its mean"
+    usual = "the usual value for the time" if result.model_settings.get("climatology", {}).get("cycle") else "the mean"
     if not reach:
         how_far = f"Even {duration(leads[0])} ahead, no model clearly beats {usual}."
     elif reach == leads[-1]:
-        how_far = f"It can be forecast better than by {usual} for at least {duration(reach)}, the longest lead tried."
-    else:
         how_far = (
-            f"It can be forecast better than by {usual} {duration(reach)} ahead, but not clearly at "
-            f"{duration(leads[leads.index(reach) + 1])}."
+            f"It can be forecast at least {duration(reach)} ahead: even there, the longest lead tried, a model beats "
+            f"{usual}."
+        )
+    else:
+        beyond = duration(leads[leads.index(reach) + 1])
+        how_far = (
+            f"It can be forecast {duration(reach)} ahead. At {beyond}, the best model no longer clearly beats {usual}."
         )
     if best == "persistence":
         return [how_far, "No model beats repeating the last value."]

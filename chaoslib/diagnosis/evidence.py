@@ -42,7 +42,7 @@ def evidence(prepared: Prepared, found: Mapping[str, float]) -> pd.DataFrame:
             "short-range forecast error",
             best[0],
             0.5,
-            ("determinism", "noise"),
+            ("determinism or a long memory", "noise"),
             f"In standard deviations, at lead {leads[0]}.",
         ),
         _check(

@@ -89,7 +89,7 @@ def long_run(name: str, compute: Callable[..., pd.DataFrame], *, rerun: bool, **
 
 
 def _content(rows: list[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    installed = {package.name: package.version for package in metadata.distributions()}
+    installed = {package.name.replace("_", "-"): package.version for package in metadata.distributions()}
     versions = {name: installed[name] for name in sorted(installed) if name.removesuffix("-cpu") in RECORDED_LIBRARIES}
     return {
         "date": datetime.date.today().isoformat(),

@@ -23,7 +23,8 @@ from chaoslib import store
 time.sleep(pause)
 text = pathlib.Path(source).read_text()
 assert text != "bad", "a bad file"
-store.keep("results", pd.DataFrame({"text": [text], "seen": [source], "threads": [os.environ["OMP_NUM_THREADS"]]}))
+row = {"text": text, "seen": os.path.abspath(source), "threads": os.environ["OMP_NUM_THREADS"]}
+store.keep("results", pd.DataFrame([row]))
 """
 
 
@@ -103,10 +104,11 @@ def test_one_failure_does_not_stop_the_rest_and_only_changed_inputs_are_redone(p
     assert cl.store.read_result(project.out / "results.json").table["text"].tolist() == ["=1+1", "mended", "007"]
 
 
-def test_a_killed_sweep_resumes(project):
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_sweep_resumes(project, how):
     first = project("abc", "--jobs", "1")
     wait_until(lambda: list(project.out.glob("runs/*/outcome.json")))
-    os.killpg(first.pid, signal.SIGKILL)
+    os.killpg(first.pid, how)
     first.wait()
     assert "1 of them already done" in project("abc").communicate(timeout=120)[0]
     assert cl.store.read_result(project.out / "results.json").table["text"].tolist() == list("abc")

@@ -1,5 +1,6 @@
 """The `chaoslib` command. Each subcommand imports what it needs, so that --help is instant."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -79,7 +80,11 @@ def sweep(
     """Run a notebook for every combination of parameters, and gather one table. Run it again to resume."""
     from chaoslib.commands.sweep import run_sweep
 
-    raise typer.Exit(not run_sweep(notebook, grid, out, jobs, scheduler))
+    try:
+        raise typer.Exit(not run_sweep(notebook, grid, out, jobs, scheduler))
+    except KeyboardInterrupt:
+        print("Interrupted. The same command resumes the sweep.", file=sys.stderr, flush=True)
+        os._exit(130)  # a normal exit would wait for the running kernels, which end by themselves once orphaned
 
 
 def main() -> None:

@@ -38,8 +38,9 @@ def execute(
     environment: Mapping[str, str],
     *,
     progress: bool = True,
+    folder: Path | None = None,
 ) -> Outcome:
-    """Run `notebook` in a fresh kernel of this very Python. `target` gets the result, even if a cell fails."""
+    """Run `notebook` in `folder`, in a fresh kernel of this Python. `target` gets the result, even if a cell fails."""
 
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     started, status, cause, place, bad_input = time.perf_counter(), "done", "", "", False
@@ -52,6 +53,7 @@ def execute(
                 kernel_name="python3",
                 language="python",
                 progress_bar=progress and {"desc": notebook.stem, "leave": False},
+                resources={"metadata": {"path": folder and str(folder)}},  # `cwd` would move every thread
                 kernel_manager_class=_kernel_manager(environment, Path(sockets)),
             )
         except PapermillExecutionError as error:

@@ -21,7 +21,7 @@ def on_this_computer(runs: dict[str, Run], jobs: int) -> Iterator[tuple[str, Mad
         for future in as_completed(futures):
             yield futures.pop(future), future.result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def on_cluster(runs: dict[str, Run], jobs: int, address: str) -> Iterator[tuple[str, Made]]:

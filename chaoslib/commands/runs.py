@@ -35,18 +35,10 @@ class Run:
     inputs: dict[str, dict[str, bytes]] = dataclasses.field(default_factory=dict)
 
     def input_files(self) -> dict[str, list[Path]]:
-        found = {}
-        for value in self.parameters.values():
-            for text in value if isinstance(value, list) else [value]:
-                # Unlike Path's methods, these bear text that is too long for a path.
-                if isinstance(text, str) and os.path.isdir(text):  # noqa: PTH112
-                    found[text] = sorted(path for path in Path(text).iterdir() if path.is_file())
-                elif isinstance(text, str) and os.path.isfile(text):  # noqa: PTH113
-                    partners = [
-                        Path(text).with_suffix(suffix) for suffix in (".hea", ".dat") if text.endswith((".hea", ".dat"))
-                    ]
-                    found[text] = sorted({Path(text), *filter(Path.is_file, partners)})
-        return found
+        values = [
+            item for value in self.parameters.values() for item in (value if isinstance(value, list) else [value])
+        ]
+        return {text: files for text in values if isinstance(text, str) and (files := _files_named(text))}
 
     def key(self) -> str:
         """Changes with the notebook's code, the parameters, the content of the input files and chaoslib's version."""
@@ -65,22 +57,53 @@ class Run:
 def perform(run: Run, threads: int) -> Made:
     """Execute the notebook in a scratch folder, and return how it went and every file that it made."""
     with tempfile.TemporaryDirectory(prefix="chaoslib-run-") as scratch:
-        home, places = Path(scratch), {}
-        for number, (text, files) in enumerate(run.inputs.items()):
-            (folder := home / "inputs" / str(number)).mkdir(parents=True)
-            for name, content in files.items():
-                (folder / name).write_bytes(content)
-            places[text] = str(folder / Path(text).name if Path(text).name in files else folder)
+        home = Path(scratch)
+        places = {
+            text: _unpack(text, files, home / "inputs", number)
+            for number, (text, files) in enumerate(run.inputs.items())
+        }
 
         def placed(value: Any) -> Any:
             return [*map(placed, value)] if isinstance(value, list) else places.get(value, value)
 
         (home / run.name).write_bytes(run.notebook)
         environment = {"CHAOSLIB_OUT": str(home / "out"), **dict.fromkeys(THREAD_VARIABLES, str(threads))}
-        parameters = {name: placed(value) for name, value in run.parameters.items()}
-        outcome = execute(home / run.name, home / "out" / run.name, parameters, environment, progress=False)
+        parameters, folder = (
+            {name: placed(value) for name, value in run.parameters.items()},
+            home / "inputs" if places else None,
+        )
+        outcome = execute(
+            home / run.name, home / "out" / run.name, parameters, environment, progress=False, folder=folder
+        )
         made = [path for path in (home / "out").rglob("*") if path.is_file()]
         return outcome, {path.relative_to(home / "out").as_posix(): path.read_bytes() for path in made}
+
+
+def _files_named(text: str) -> list[Path]:
+    """A file, with the other half of a WFDB record, or the files in a folder."""
+    try:
+        path = Path(text).expanduser()
+        if text.strip("./~") and path.is_dir():
+            return sorted(filter(Path.is_file, path.iterdir()))
+        partners = [path.with_suffix(suffix) for suffix in (".hea", ".dat") if path.suffix in (".hea", ".dat")]
+        return sorted(filter(Path.is_file, {path, *partners}))
+    except (OSError, RuntimeError):  # text that cannot be a path
+        return []
+
+
+def _unpack(text: str, files: dict[str, bytes], working_folder: Path, number: int) -> str:
+    """Write the files, and return the text that names them here.
+
+    A relative path keeps its text, which may after all be a column's name that a file happens to share.
+    """
+    path = Path(text)
+    if path.is_absolute() or ".." in path.parts or text.startswith("~"):
+        text = str(path := Path(f"elsewhere-{number}") / path.name.replace("..", "parent"))
+    folder = working_folder / (path.parent if path.name in files else path)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    return text
 
 
 def usable_cores() -> int:

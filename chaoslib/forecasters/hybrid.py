@@ -28,6 +28,8 @@ MAX_LOCAL_NEIGHBOURS = 200
 # How firmly the weights are held near equal, against a relative loss of squared error. A few floods decide a river's
 # validation error, so small differences between members are mostly luck.
 EVENNESS = 0.05
+MAX_DISSENT = 0.3
+DECISIVE = 0.6  # local maps with this share of the others' squared error are not held back
 
 
 @dataclass(frozen=True)
@@ -79,14 +81,15 @@ class _Blend:
             for name, learned in self.folds[-1].items():
                 checks.setdefault(name, []).append(learned(known.rows(origins[block])))
         held_out = {name: np.concatenate(parts) for name, parts in checks.items()}
-        centre = held_out.pop("centre", None)
+        centre, self.skewed = held_out.pop("centre", None), describe.scale.skewed
+        held_out = self._reined_in(held_out)
         # Errors grow with the level, and unweighted the few largest floods would choose alone.
         emphasis = 1 / np.sqrt(np.abs(unit[origins]) + 1) if describe.scale.skewed else np.ones(len(origins))
         self.weights = _weights(held_out, outcomes, emphasis)
         mean = _weighted(held_out, self.weights)
 
         self.maps = (
-            _promising_maps(unit, past.validation_start, lead, origins, mean - outcomes) if "local" in members else []
+            _promising_maps(unit, past.validation_start, lead, origins, mean - outcomes) if "local" in members else {}
         )
         self.local_weights = {"rest": 1.0}
         if self.maps:
@@ -101,20 +104,35 @@ class _Blend:
     def predict(self, unit: Floats, predictors: Predictors, origins: Ints) -> Forecasts:
         rows = predictors.rows(origins)
         made = {name: np.mean([fold[name](rows) for fold in self.folds], axis=0) for name in self.folds[0]}
-        mean = _weighted(made, self.weights)
+        centre = made.pop("centre", None)
+        mean = _weighted(self._reined_in(made), self.weights)
         if self.maps:
             mean = _weighted(self._with_local_maps(unit, origins, mean), self.local_weights)
-        return Forecasts(origins, mean, None if self.held_out.centre is None else made["centre"])
+        return Forecasts(origins, mean, None if self.held_out.centre is None else centre)
 
     def shown_weights(self) -> dict[str, float]:
         rest = self.local_weights["rest"]
         return {name: round(rest * weight, 2) for name, weight in self.weights.items()} | {"local": round(1 - rest, 2)}
 
+    def _reined_in(self, forecasts: dict[str, Floats]) -> dict[str, Floats]:
+        """After a flood unlike any before, one member can forecast anything. The others' median holds it back."""
+        if not self.skewed or len(forecasts) < 3:
+            return forecasts
+        middle = np.median(list(forecasts.values()), axis=0)
+        return {name: _near(forecast, middle) for name, forecast in forecasts.items()}
+
     def _with_local_maps(self, unit: Floats, origins: Ints, rest: Floats) -> dict[str, Floats]:
         """Each map now and then extrapolates wildly, at a different origin from the others, so they vote by median."""
         made = np.array([local_linear.local_map(unit, origins, self.lead, *one) for one in self.maps])
         made = np.where(np.isnan(made), rest, made)
+        if self.skewed and min(self.maps.values()) > DECISIVE:
+            made = _near(made, rest)
         return {"rest": rest, "best three": np.median(made[:3], axis=0), "all": np.median(made, axis=0)}
+
+
+def _near(forecasts: Floats, anchor: Floats) -> Floats:
+    reach = MAX_DISSENT * (np.abs(anchor) + learners.MIN_LEVEL)
+    return np.clip(forecasts, anchor - reach, anchor + reach)
 
 
 def _fit_members(examples: Examples, members: list[str]) -> dict[str, Learned]:
@@ -122,6 +140,7 @@ def _fit_members(examples: Examples, members: list[str]) -> dict[str, Learned]:
     fitted = {}
     if "linear" in members or members == ["local"]:
         fitted = {"linear": linear, "shrunken linear": learners.seasonal_linear(examples, learners.HEAVY)}
+        fitted |= {"small linear": learners.small_linear(examples), "AR(5)": learners.autoregression(examples)}
         if examples.scale.skewed:
             fitted["log-linear"] = learners.log_linear(examples)
     on_residuals: dict[str, Callable] = {"trees": learners.boosted_trees, "perceptron": learners.perceptron}
@@ -131,8 +150,8 @@ def _fit_members(examples: Examples, members: list[str]) -> dict[str, Learned]:
     return fitted
 
 
-def _promising_maps(unit: Floats, start: int, lead: int, origins: Ints, rival_errors: Floats) -> list[LocalMap]:
-    """The best few embeddings, each at its best neighbour count, if they are a match for the other members."""
+def _promising_maps(unit: Floats, start: int, lead: int, origins: Ints, rival_errors: Floats) -> dict[LocalMap, float]:
+    """The best few embeddings at their best neighbour counts, and their errors over the others'; none if worse."""
 
     def errors_against_rival(dims: tuple[int, ...], most: int, quadratic: bool) -> dict[LocalMap, float]:
         try:
@@ -146,13 +165,14 @@ def _promising_maps(unit: Floats, start: int, lead: int, origins: Ints, rival_er
 
     # A quick look with few neighbours settles it for most noisy series.
     if min(errors_against_rival((3, 8), 32, False).values(), default=np.inf) > 1.1:
-        return []
+        return {}
     errors = errors_against_rival(LINEAR_DIMS, MAX_LOCAL_NEIGHBOURS, False)
     errors |= errors_against_rival(QUADRATIC_DIMS, MAX_LOCAL_NEIGHBOURS, True)
     best: dict[tuple[int, int, bool], LocalMap] = {}
     for one in sorted(errors, key=errors.__getitem__):
         best.setdefault((one[0], one[1], one[3]), one)
-    return list(best.values())[:LOCAL_MAPS] if min(errors.values(), default=np.inf) < 0.95 else []
+    chosen = {one: errors[one] for one in list(best.values())[:LOCAL_MAPS]}
+    return chosen if min(errors.values(), default=np.inf) < 0.95 else {}
 
 
 def _weights(forecasts: dict[str, Floats], outcomes: Floats, emphasis: Floats) -> dict[str, float]:

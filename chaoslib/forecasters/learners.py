@@ -31,6 +31,18 @@ def seasonal_linear(examples: Examples, penalty: float) -> Learned:
     return lambda new: fit(_by_season(new.plain, new))
 
 
+def small_linear(examples: Examples) -> Learned:
+    """Few terms, which a handful of floods cannot lead astray."""
+    known = examples.predictors
+    fit = _ridge(known.essential, examples.outcomes, 1 / np.sqrt(np.abs(known.unit) + 0.5), LIGHT)
+    return lambda new: fit(new.essential)
+
+
+def autoregression(examples: Examples) -> Learned:
+    fit = _ridge(examples.predictors.plain[:, :5], examples.outcomes, np.ones(len(examples.outcomes)), 0)
+    return lambda new: fit(new.plain[:, :5])
+
+
 def log_linear(examples: Examples) -> Learned:
     """For a skewed series, a seasonal linear model of the log of the mean, by iteratively reweighted least squares."""
     terms, shift = _by_season(examples.predictors.tamed, examples.predictors), examples.scale.offset

@@ -57,9 +57,10 @@ class Predictors:
     plain: Floats  # in proportion to the series, for a linear model of the mean
     tamed: Floats  # compressed, for trees and for a model of the median
     calendar: Floats
+    essential: Floats  # the few terms that even a short record can afford
 
     def rows(self, origins: Ints) -> "Predictors":
-        return Predictors(self.unit[origins], self.plain[origins], self.tamed[origins], self.calendar[origins])
+        return Predictors(**{name: table[origins] for name, table in vars(self).items()})
 
 
 @dataclass(frozen=True)
@@ -87,16 +88,25 @@ class Describer:
         if self.scale.skewed:
             plain += [np.sqrt(np.abs(column)) for column in (unit, _lagged(unit, 1), rise)]
 
+        essential = [*plain[:3], *map(self.scale.untame, means[1:3])]
         wetness = np.sqrt(np.abs(unit)) if self.scale.skewed else np.tanh(unit)
         for scale, driver in zip(self.driver_scales, self._drivers(record), strict=True):
             recent = [_lagged(driver, lag) for lag in range(3)] + [_running_mean(driver, m) for m in DRIVER_MEMORIES]
             plain += [*recent, *(wetness * term for term in recent[:2])]
+            essential += [*recent[:2], wetness * driver]
             if scale.skewed:  # rain runs off more than in proportion, and more on wet ground
                 plain += [np.abs(driver) ** 1.5 / 3, wetness * np.abs(driver) ** 1.5 / 3, driver * recent[4]]
                 recent = [np.sqrt(np.abs(term)) for term in recent] + [driver / 4]
             compressed += recent
 
-        return Predictors(unit, np.column_stack(plain), np.column_stack(compressed), self._calendar(record))
+        calendar = self._calendar(record)
+        return Predictors(
+            unit,
+            np.column_stack(plain),
+            np.column_stack(compressed),
+            calendar,
+            np.column_stack([*essential, wetness, calendar[:, :4]]),
+        )
 
     def windows(self, record: Record, origins: Ints, length: int) -> Floats:
         """By origin, step (oldest first) and channel: the series with its gaps, each driver, then the calendar."""

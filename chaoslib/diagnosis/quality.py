@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chaoslib.phase_space.embedding import stretches
+from chaoslib.phase_space.embedding import run_edges
 from chaoslib.results import Result
 from chaoslib.series.gate import Floats, SeriesLike, as_series
 
@@ -46,8 +46,9 @@ def screen(x: SeriesLike) -> Screening:
         for part in parts:
             if not suspect[part].all():
                 suspect[part] = True
-                rows.append((kind, series.index[part.start], series.index[part.stop - 1], part.stop - part.start))
+                rows.append((kind, part.start, part.stop - 1, part.stop - part.start))
     table = pd.DataFrame(rows, columns=["kind", "start", "end", "samples"])
+    table = table.assign(**{end: series.index[table[end].to_numpy(dtype=int)] for end in ("start", "end")})
     if suspect.sum() > MAX_LEFT_OUT * series.count():
         return Screening(
             series,
@@ -63,16 +64,13 @@ def screen(x: SeriesLike) -> Screening:
     return Screening(series.mask(suspect), table, reason)
 
 
-def _runs(marks: np.ndarray, extra: int) -> list[slice]:
-    """The runs of true marks, as slices of the series whose differences of order `extra` they were."""
-    return [slice(run.start, run.stop + extra) for run in stretches(np.where(marks, 0.0, np.nan))]
-
-
-def _unusually_long(runs: list[slice]) -> list[slice]:
-    lengths = np.array([run.stop - run.start for run in runs])
+def _unusually_long(marks: np.ndarray, order: int) -> list[slice]:
+    """Long runs of true marks, as slices of the series whose differences of that `order` they describe."""
+    edges = run_edges(marks) + [0, order]
+    lengths = edges[:, 1] - edges[:, 0]
     common = lengths[lengths > 3]
     limit = max(MIN_RUN, TIMES_THE_USUAL * np.median(common) if len(common) >= 20 else 0)
-    return [run for run, length in zip(runs, lengths, strict=True) if length >= limit]
+    return [slice(start, stop) for start, stop in edges[lengths >= limit]]
 
 
 def _clipped(values: Floats) -> list[slice]:
@@ -80,14 +78,14 @@ def _clipped(values: Floats) -> list[slice]:
     runs = []
     for end, inner in ((0, slice(1, 6)), (-1, slice(-6, -1))):
         if len(levels) > 12 and levels[end] != 0 and counts[end] >= max(MIN_CLIPPED, 5 * counts[inner].max()):
-            runs += _runs(values == levels[end], extra=0)
+            runs += [slice(start, stop) for start, stop in run_edges(values == levels[end])]
     return runs
 
 
 def _flat(values: Floats, rounding: float) -> list[slice]:
     """A run that is both entered and left by the smallest step is a slow turn, rounded."""
     padded = np.pad(values, 1, mode="edge")
-    runs = _unusually_long(_runs(np.diff(values) == 0, extra=1))
+    runs = _unusually_long(np.diff(values) == 0, order=1)
     return [run for run in runs if not np.abs(padded[[run.start, run.stop + 1]] - values[run.start]).max() <= rounding]
 
 
@@ -97,7 +95,7 @@ def _interpolated(values: Floats, tolerance: float) -> list[slice]:
     if np.isnan(bends).all() or np.nanmedian(bends) <= tolerance:
         return []
     straight = []
-    for run in _unusually_long(_runs(bends <= tolerance, extra=2)):
+    for run in _unusually_long(bends <= tolerance, order=2):
         part = values[run]
         off_line = np.abs(part - np.linspace(part[0], part[-1], len(part))).max()
         if off_line <= tolerance and abs(part[-1] - part[0]) > 4 * tolerance:

@@ -63,7 +63,13 @@ def neighbourhoods(
     rows = search.nearest(queries, references - theiler, references + theiler, np.arange(1, wanted + 1))
     candidates = np.where(rows >= 0, times[rows], np.nan)
     slide = max(delay / 2, 1.0) if smooth else 0.0
-    start = _slide_all(unit, dim, delay, slide, interpolation.weights(), references, candidates)
+
+    def slide_part(part: slice) -> Floats:
+        return _slide_all(unit, dim, delay, slide, interpolation.weights(), references[part], candidates[part])
+
+    start = np.concatenate(
+        in_threads(slide_part, [slice(first, first + 1000) for first in range(0, len(references), 1000)])
+    )
     nearest = np.take_along_axis(candidates, np.argsort(start, axis=1, kind="stable")[:, :count], axis=1)
     return Neighbourhoods(unit, dim, delay, slide, references, nearest)
 
@@ -93,23 +99,24 @@ def typical(log_distances: Floats) -> Floats:
     return (np.nansum(ordered, axis=0) / np.where(count >= 10, count, np.nan) + middle) / 2
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy", forceinline=True)
 def _across(unit: Floats, dim: int, delay: int, slide: float, table: Floats, t: int, s: float) -> tuple[float, float]:
     """The distance from the vector at `t` to the orbit near time `s`, and the time on the orbit that is nearest."""
     margin_before, margin_after = (BEFORE, AFTER) if slide else (0, 0)
     if not (dim - 1) * delay + margin_before <= s < len(unit) - margin_after - 0.5 or t >= len(unit):
         return np.nan, s
-    whole, fraction = divmod(int(s * FRACTIONS + 0.5), FRACTIONS)
+    ticks = np.uint64(s * FRACTIONS + 0.5)
+    whole, fraction = np.int64(ticks // np.uint64(FRACTIONS)), ticks % np.uint64(FRACTIONS)
     squares = along = speed = 0.0
     for lag in range(dim):
-        value, slope = unit[whole - lag * delay], 0.0
+        value, slope = unit[np.uint64(whole - lag * delay)], 0.0
         if slide:
             value = 0.0
             for node in range(BEFORE + AFTER + 1):
                 sample = unit[np.uint64(whole - lag * delay - BEFORE + node)]
-                value += table[np.uint64(fraction), 0, node] * sample
-                slope += table[np.uint64(fraction), 1, node] * sample
-        offset = unit[t - lag * delay] - value
+                value += table[fraction, 0, node] * sample
+                slope += table[fraction, 1, node] * sample
+        offset = unit[np.uint64(t - lag * delay)] - value
         squares, along, speed = squares + offset * offset, along + offset * slope, speed + slope * slope
     shift = min(max(along / speed, -slide), slide) if speed > 0 else 0.0
     return math.sqrt(
@@ -117,7 +124,7 @@ def _across(unit: Floats, dim: int, delay: int, slide: float, table: Floats, t: 
     ), whole + fraction / FRACTIONS + shift
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _slide_all(
     unit: Floats, dim: int, delay: int, slide: float, table: Floats, references: Ints, candidates: Floats
 ) -> Floats:
@@ -131,17 +138,34 @@ def _slide_all(
     return distances
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _distances(
     unit: Floats, dim: int, delay: int, slide: float, table: Floats, references: Ints, neighbours: Floats, steps: Ints
 ) -> Floats:
-    distances = np.zeros((len(references), len(steps)))
-    for row, t in enumerate(references):
-        for s in neighbours[row]:
-            for column, step in enumerate(steps):
-                distance, nearest = _across(unit, dim, delay, slide, table, t + step, s + step)
-                if abs(nearest - s - step) > 0.02 * slide:  # one linear step is exact only for a short slide
-                    distance, nearest = _across(unit, dim, delay, slide, table, t + step, nearest)
-                s = nearest - step
-                distances[row, column] += distance / neighbours.shape[1]
+    count = neighbours.shape[1]
+    distances, times, now = (
+        np.zeros((len(references), len(steps))),
+        neighbours.copy().ravel(),
+        np.empty(neighbours.size),
+    )
+    unsettled = np.empty(neighbours.size, np.int64)
+    # One pair's steps depend on each other, so the pairs take turns, which keeps the processor's pipeline full.
+    for column, step in enumerate(steps):
+        waiting = 0
+        for pair in range(len(times)):
+            now[pair], nearest = _across(
+                unit, dim, delay, slide, table, references[pair // count] + step, times[pair] + step
+            )
+            unsettled[waiting] = pair
+            waiting += (
+                abs(nearest - times[pair] - step) > 0.02 * slide
+            )  # one linear step is exact only for a short slide
+            times[pair] = nearest - step
+        for pair in unsettled[:waiting]:
+            now[pair], nearest = _across(
+                unit, dim, delay, slide, table, references[pair // count] + step, times[pair] + step
+            )
+            times[pair] = nearest - step
+        for pair in range(len(times)):
+            distances[pair // count, column] += now[pair] / count
     return distances

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.fft import next_fast_len
 
 from chaoslib import settings
 from chaoslib.results import Result
@@ -47,7 +48,7 @@ def autocorrelation(values: Floats, max_lag: int) -> Floats:
     statsmodels' `acf` gives the same without gaps, but with them it shrinks towards zero, and takes a second to import.
     """
     measured = ~np.isnan(values)
-    size = 1 << int(len(values) + max_lag).bit_length()
+    size = next_fast_len(int(len(values) + max_lag), real=True)
 
     def lagged_sums(terms: Floats) -> Floats:
         return np.fft.irfft(np.abs(np.fft.rfft(terms, size)) ** 2)[: max_lag + 1]

@@ -76,7 +76,10 @@ def complete_times(values: Floats, dim: int, delay: int, *, ahead: int = 0, at_l
 
 def delay_vectors(values: Floats, times: Ints, dim: int, delay: int) -> Floats:
     """One row for each of `times`, newest value first."""
-    return values[times[:, None] - delay * np.arange(dim)]
+    vectors = np.empty((len(times), dim))
+    for lag in range(dim):
+        vectors[:, lag] = values[times - lag * delay]
+    return vectors
 
 
 def window_starts(values: Floats, length: int) -> Ints:
@@ -87,8 +90,12 @@ def window_starts(values: Floats, length: int) -> Ints:
 
 def stretches(values: Floats) -> list[slice]:
     """The runs of measured values between gaps."""
-    edges = np.flatnonzero(np.diff(~np.isnan(values), prepend=False, append=False))
-    return [slice(start, stop) for start, stop in edges.reshape(-1, 2)]
+    return [slice(start, stop) for start, stop in run_edges(~np.isnan(values))]
+
+
+def run_edges(marks: np.ndarray) -> Ints:
+    """The start and stop of each run of true marks."""
+    return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)
 
 
 def spread_rows(count: int, most: int) -> Ints:

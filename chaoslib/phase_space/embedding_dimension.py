@@ -95,7 +95,9 @@ def _nearest_offsets(unit: Floats, dim: int, delay: int, theiler: int) -> tuple[
     times = complete_times(unit, dim, delay, ahead=delay, at_least=2 * theiler + 2)
     points, rows = delay_vectors(unit, times, dim, delay), spread_rows(len(times), MAX_REFERENCES)
     nearest = nearest_apart(points, times, 1, theiler, rows)[:, 0]
-    return points[rows] - points[nearest], unit[times[rows] + delay] - unit[times[nearest] + delay]
+    return points.take(rows, axis=0) - points.take(nearest, axis=0), unit[times[rows] + delay] - unit[
+        times[nearest] + delay
+    ]
 
 
 def _first_dimension(

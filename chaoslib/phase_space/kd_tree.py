@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from chaoslib.phase_space.bits import population_count
 from chaoslib.series.gate import Floats, Ints
 
-LEAF_SIZE = 32
+LEAF_SIZE = 64  # the bits of a word
+LARGEST = np.finfo(float).max
 
 
 class Tree(NamedTuple):
@@ -37,19 +39,20 @@ def build(points: Floats) -> Tree:
 @numba.njit(cache=True, nogil=True)
 def _fill(points: Floats, order: Ints, leaves: Floats, rows: Ints, low: Floats, high: Floats, earliest: Ints) -> None:
     size, dim = points.shape
-    level = 1
+    level, keys = 1, np.empty(size)
     for node in range(1, len(low)):
         if node == 2 * level:
             level = node
         start, stop = (node - level) * size // level, (node - level + 1) * size // level
-        for place in range(start, stop):
-            earliest[node] = min(earliest[node], order[place])
+        is_leaf = node >= len(leaves)
+        # A sample of an inner node is enough to find its widest axis. Its box comes from its children, below.
+        for place in range(start, stop, 1 if is_leaf else (stop - start) // 48 + 1):
             for axis in range(dim):
                 low[node, axis] = min(low[node, axis], points[order[place], axis])
                 high[node, axis] = max(high[node, axis], points[order[place], axis])
-        if node >= len(leaves):
+        if is_leaf:
             for place in range(start, stop):
-                rows[node - level, place - start] = order[place]
+                rows[node - level, place - start], earliest[node] = order[place], min(earliest[node], order[place])
                 for axis in range(dim):
                     leaves[node - level, axis, place - start] = points[order[place], axis]
             continue
@@ -57,67 +60,88 @@ def _fill(points: Floats, order: Ints, leaves: Floats, rows: Ints, low: Floats, 
         for axis in range(dim):
             if high[node, axis] - low[node, axis] > high[node, widest] - low[node, widest]:
                 widest = axis
-        _partition(points, widest, order, start, stop - 1, (2 * (node - level) + 1) * size // (2 * level))
+        # Coordinates are whole numbers, so the fraction orders ties by row, and a search can skip equal but later
+        # points.
+        for place in range(start, stop):
+            keys[place] = points[order[place], widest] + order[place] / size
+        _partition(keys, order, start, stop, (2 * (node - level) + 1) * size // (2 * level))
+    for node in range(len(leaves) - 1, 0, -1):
+        earliest[node] = min(earliest[2 * node], earliest[2 * node + 1])
+        for axis in range(dim):
+            low[node, axis] = min(low[2 * node, axis], low[2 * node + 1, axis])
+            high[node, axis] = max(high[2 * node, axis], high[2 * node + 1, axis])
 
 
 @numba.njit(cache=True, nogil=True)
-def _partition(points: Floats, axis: int, order: Ints, left: int, right: int, middle: int) -> None:
-    """Hoare's selection. Ties go by row, so that a search can skip a node of equal but later points."""
-    while left < right:
-        pivot = (points[order[middle], axis], order[middle])
-        up, down = left, right
-        while up <= down:
-            while (points[order[up], axis], order[up]) < pivot:
-                up += 1
-            while (points[order[down], axis], order[down]) > pivot:
-                down -= 1
-            if up <= down:
-                order[up], order[down] = order[down], order[up]
-                up, down = up + 1, down - 1
-        if down < middle:
-            left = up
-        if middle < up:
-            right = down
+def _partition(keys: Floats, order: Ints, left: int, right: int, middle: int) -> None:
+    """Move the smaller keys, and their rows, before `middle`. Lomuto's scheme, without branches to mispredict."""
+    while right - left > 1:
+        first, second, third = keys[left], keys[(left + right) // 2], keys[right - 1]
+        pivot, below = max(min(first, second), min(max(first, second), third)), np.uint64(left)
+        for place in range(np.uint64(left), np.uint64(right)):
+            key, row = keys[place], order[place]
+            keys[place], order[place] = keys[below], order[below]
+            keys[below], order[below] = key, row
+            below += np.uint64(key < pivot)
+        if below == left:  # the pivot is the least of two, or of keys too large to tell apart
+            if keys[left] != pivot:
+                keys[left], keys[left + 1], order[left], order[left + 1] = (
+                    keys[left + 1],
+                    keys[left],
+                    order[left + 1],
+                    order[left],
+                )
+            left += 1
+            if left > middle:
+                return
+        elif below <= middle:
+            left = np.int64(below)
+        else:
+            right = np.int64(below)
 
 
-@numba.njit(cache=True, nogil=True)
+@numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "reassoc"})
 def search(
     leaves: Floats, rows: Ints, low: Floats, high: Floats, earliest: Ints, queries: Floats, hidden: Ints, found: Ints
 ) -> None:
     """Fill each row of `found`, nearest first, with rows outside the query's half-open `hidden` range."""
     last, dim = found.shape[1] - 1, queries.shape[1]
-    best, distance = np.empty(last + 1), np.empty(LEAF_SIZE)
-    pending, bounds = np.empty(64, np.int64), np.empty(64)
+    best, distance = np.empty(last + 1), np.empty(leaves.shape[2])
+    pending, bounds = np.empty(64, np.uint64), np.empty(64)
     for query in range(len(queries)):
         for place in range(last + 1):
             best[place], found[query, place] = np.inf, -1
         pending[0], bounds[0], depth = 1, 0.0, 1
         while depth:
             depth -= 1
-            node = pending[depth]
-            if (bounds[depth], earliest[node]) > (best[last], found[query, last]):
+            node = pending[np.uint64(depth)]
+            if bounds[depth] > best[last] or (bounds[depth] == best[last] and earliest[node] > found[query, last]):
                 continue
             if node < len(leaves):
-                left = right = 0.0
+                first = node + node
+                second, left, right = first + np.uint64(1), 0.0, 0.0
                 for axis in range(dim):
                     value = queries[query, axis]
-                    left += max(low[2 * node, axis] - value, value - high[2 * node, axis], 0.0) ** 2
-                    right += max(low[2 * node + 1, axis] - value, value - high[2 * node + 1, axis], 0.0) ** 2
-                nearer = 1 if right < left else 0
-                pending[depth], bounds[depth] = 2 * node + 1 - nearer, max(left, right)
-                pending[depth + 1], bounds[depth + 1] = 2 * node + nearer, min(left, right)
+                    left += (value - min(max(value, low[first, axis]), high[first, axis])) ** 2
+                    right += (value - min(max(value, low[second, axis]), high[second, axis])) ** 2
+                pending[depth], bounds[depth] = first if right < left else second, max(left, right)
+                pending[depth + 1], bounds[depth + 1] = second if right < left else first, min(left, right)
                 depth += 2
                 continue
-            leaf = node - len(leaves)
-            for slot in range(LEAF_SIZE):
-                distance[slot] = 0.0
+            leaf, start, stop = node - np.uint64(len(leaves)), hidden[query, 0], hidden[query, 1]
+            for slot in range(len(distance)):
+                distance[slot] = np.inf if (start <= rows[leaf, slot]) & (rows[leaf, slot] < stop) else 0.0
             for axis in range(dim):
                 value = queries[query, axis]
-                for slot in range(LEAF_SIZE):
+                for slot in range(len(distance)):
                     distance[slot] += (leaves[leaf, axis, slot] - value) ** 2
-            for slot in range(LEAF_SIZE):
-                if distance[slot] > best[last] or hidden[query, 0] <= rows[leaf, slot] < hidden[query, 1]:
-                    continue
+            # One bit for each slot that may be near enough, so that the others cost no branch.
+            near, limit = np.uint64(0), min(best[last], LARGEST)
+            for slot in range(len(distance)):
+                near |= np.uint64(distance[slot] <= limit) << np.uint64(slot)
+            while near:
+                slot = population_count(~near & (near - np.uint64(1)))
+                near &= near - np.uint64(1)
                 candidate, place = (distance[slot], rows[leaf, slot]), last + 1
                 while place and candidate < (best[place - 1], found[query, place - 1]):
                     place -= 1

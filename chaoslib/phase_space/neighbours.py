@@ -8,7 +8,8 @@ from chaoslib.phase_space import kd_tree
 from chaoslib.series.gate import Floats, Ints
 from chaoslib.threads import in_threads
 
-QUERIES_PER_JOB = 1024
+MIN_QUERIES_PER_JOB = 256
+MAX_JOBS = 8
 # A tree pays while the neighbours asked for are a small share of the points.
 MAX_TREE_SHARE = 0.004
 ALWAYS_TREE = 32
@@ -42,20 +43,23 @@ class NeighbourSearch:
         hidden[:, 1] = np.maximum(hidden[:, 0], hidden[:, 1])
         found = np.empty((len(queries), counts[-1]), np.int64)
 
+        per_job = max(MIN_QUERIES_PER_JOB, -(-len(queries) // MAX_JOBS))
+
         def search(first: int) -> None:
-            part = slice(first, first + QUERIES_PER_JOB)
+            part = slice(first, first + per_job)
             if self._tree is None:
                 _scan(self._columns, queries[part], hidden[part], counts, found[part])
             else:
                 kd_tree.search(*self._tree, queries[part], hidden[part], found[part])
 
-        in_threads(search, range(0, len(queries), QUERIES_PER_JOB))
+        in_threads(search, range(0, len(queries), per_job))
         return found
 
 
 def _on_grid(points: Floats) -> Floats:
     """Coordinates are in standard deviations. Their last bits depend on the unit, and must not decide a tie."""
-    return np.ascontiguousarray(np.rint(points * GRID))
+    scaled = np.multiply(points, GRID, order="C")
+    return np.rint(scaled, out=scaled)
 
 
 def nearest_distances(points: Floats, queries: Floats) -> Floats:
@@ -64,11 +68,12 @@ def nearest_distances(points: Floats, queries: Floats) -> Floats:
 
 
 def nearest_apart(points: Floats, times: Ints, count: int, theiler: int, rows: Ints | None = None) -> Ints:
-    """For each of `rows` (default: all), its `count` nearest points more than `theiler` samples away, nearest first.
+    """For each of the increasing `rows` (default: all), its `count` nearest points more than `theiler` samples away,
+    nearest first.
 
     A window of -1 admits the point itself.
     """
-    chosen = slice(None) if rows is None else rows
+    chosen = slice(None) if rows is None or len(rows) == len(points) else rows
     search = NeighbourSearch(points, times, count)
     return search.nearest(points[chosen], times[chosen] - theiler, times[chosen] + theiler, np.arange(1, count + 1))
 

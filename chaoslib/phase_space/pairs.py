@@ -5,14 +5,12 @@ range of the sorted values, so as a bit set they are the difference of two preco
 an AND across coordinates and a population count, 64 pairs to the instruction, exact and in linear memory.
 """
 
-from typing import Any
-
 import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from chaoslib.errors import InputError
+from chaoslib.phase_space.bits import population_count
 from chaoslib.series.gate import Floats, Ints
 from chaoslib.threads import in_threads
 
@@ -69,11 +67,6 @@ def _sorted_positions(values: Floats) -> Ints:
     return np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
 
 
-@intrinsic
-def _population_count(typing_context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
 @numba.njit(cache=True, nogil=True)
 def _close_ranges(values: Floats, order: Ints, radius: float, ranges: Ranks) -> None:
     low = high = 0
@@ -126,7 +119,7 @@ def _count_block(order: Ints, ranges: Ranks, first: int, max_dim: int, delay: in
                 found = 0
                 for word in range(WORDS):
                     close[word] &= prefixes[lag, high, word] ^ prefixes[lag, low, word]
-                    found += _population_count(close[word])  # type: ignore[call-arg]
+                    found += population_count(close[word])
                 if found == 0:
                     break
                 counts[lag, radius] += found

@@ -165,7 +165,11 @@ def peers():
         ]
         print(f"IAAFT's spectral error on the {kind} series: ours {errors[0]:.2g}, NeuroKit2's {errors[1]:.2g}")
     days = pd.Series(series("noisy", 20_000), pd.date_range("1950", periods=20_000))
-    timed = seconds(lambda: cl.backtest(days, models="auto")), seconds(lambda: arma_order_select_ic(days.to_numpy()))
+    with warnings.catch_warnings(action="ignore"):
+        timed = (
+            seconds(lambda: cl.backtest(days, models="auto")),
+            seconds(lambda: arma_order_select_ic(days.to_numpy())),
+        )
     rows.append(("backtest of auto, 20,000 days", "noisy", "statsmodels' ARMA order", *timed, np.nan))
     rows.append(("LSTM epoch", "", "Keras' defaults", *lstm_epochs(), np.nan))
     table = pd.DataFrame(rows, columns=["work", "series", "peer", "ours, s", "peer, s", "ours, MB"])
@@ -268,7 +272,8 @@ def million():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     parts = {part.__name__: part for part in (cold, notebooks, million, scaling, peers)}
-    for name in sys.argv[1:] or parts:
+    # In this order, since a new process starts out with its parent's peak memory.
+    for name in [name for name in parts if name in (sys.argv[1:] or parts)]:
         print(
             f"\n{name}",
             parts[name]().to_string(index=False, float_format="{:.4g}".format, na_rep=""),

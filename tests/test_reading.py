@@ -93,6 +93,8 @@ def test_a_code_within_the_range_of_the_data_is_a_value(read):
     [
         ("2000-01,1\n2000-02,2\n2000-04,4\n", "MS"),
         ("m,q\nNov-99,1\nDec-99,2\nFeb-00,4\n", "MS"),
+        ("2000-01-16,1\n2000-02-15,2\n2000-04-16,4\n", "MS"),
+        ("".join(f"2000-01-01 00:00:00.{ms:03},{x}\n" for ms, x in [(0, 1), (16, 2), (47, 4)]), "15667us"),
         ("year,q\n1950,1\n1951,2\n1953,4\n", "12MS"),
         ("2000-01-01 23:45,1\n2000-01-01 24:00,2\n2000-01-02 00:30,4\n", "15min"),
         ("d,t,q\n1/13/2000,11:00 AM,1\n1/13/2000,12:00 PM,2\n1/13/2000,2:00 PM,4\n", "h"),
@@ -103,6 +105,15 @@ def test_other_steps_keep_their_gap(read, text, step):
     series = read(text)
     np.testing.assert_array_equal(series, [1, 2, np.nan, 4])
     assert series.index.freqstr == step
+
+
+def test_a_series_in_one_row(read):
+    np.testing.assert_array_equal(read("1.5,2.5,,4.5,\n"), [1.5, 2.5, np.nan, 4.5])
+
+
+def test_a_mistyped_year_is_reported(read):
+    with pytest.raises(cl.InputError, match="2200-01-19.*mistyped"):
+        read(rows() + "2200-01-19,1")
 
 
 def test_rounded_seconds_keep_their_gap(read):
@@ -118,6 +129,7 @@ def test_rounded_seconds_keep_their_gap(read):
         ("2000-01-01,1\n2000-01-01,2\n", "2000-01-01.*different values", {"use_times": False}, [1, 2]),
         ('d,q\n2000-01-01,"1,250"\n2000-01-02,980\n', "Line 2 holds '1,250'.*decimal", {"decimal": "."}, [1250, 980]),
         ("1,5\n2,25\n7,5\n", "one number with a decimal comma or two", {"decimal": ","}, [1.5, 2.25, 7.5]),
+        ("x\n1\nerror\n3\n4\n", "Line 3, 'error', stands between", {"missing": "error"}, [1, np.nan, 3, 4]),
         ("x\n1\n2\n\n4\n", "Line 4 is empty.*blank_rows", {"blank_rows": "gap"}, [1, 2, np.nan, 4]),
         (
             "d,q\n2000-01-01,1\n2000-01-02,<0.1\n2000-01-03,2\n",

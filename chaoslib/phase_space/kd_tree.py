@@ -95,9 +95,9 @@ def _partition(keys: Floats, order: Ints, left: int, right: int, middle: int) ->
             if left > middle:
                 return
         elif below <= middle:
-            left = np.int64(below)
+            left = int(np.int64(below))
         else:
-            right = np.int64(below)
+            right = int(np.int64(below))
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "reassoc"})

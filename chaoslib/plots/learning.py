@@ -20,3 +20,4 @@ def confusion_matrix(counts: pd.DataFrame, ax: Axes, title: str = "") -> None:
     shares = counts.div(counts.sum(axis=1), axis=0)
     sns.heatmap(shares, annot=counts, fmt="d", cmap="Blues", vmin=0, vmax=1, cbar=False, ax=ax)
     ax.set(title=title, xlabel="predicted", ylabel="true")
+    ax.tick_params(axis="y", rotation=0)

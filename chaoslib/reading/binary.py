@@ -98,7 +98,7 @@ def read_edf(path: Path, column: str | int | None) -> pd.Series:
 def read_wfdb(path: Path, column: str | int | None) -> pd.Series:
     wfdb = _extra("wfdb")
     try:
-        record = wfdb.rdrecord(str(path.resolve().with_suffix("")))
+        record = wfdb.read_record(path.resolve(), layout="uniform").to_legacy_record()
     except Exception as error:
         raise InputError(
             f"It is not a readable WFDB record ({error}). Keep its .hea and .dat files together."

@@ -16,6 +16,7 @@ from chaoslib.reading.numbers import coded_as_missing, parse_numbers
 from chaoslib.reading.tables import Table, find_table, split_text
 from chaoslib.reading.times import find_times
 from chaoslib.series.gate import as_series
+from chaoslib.series.time_axis import sorted_without_repeats
 
 MAX_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949"]
@@ -78,17 +79,16 @@ def _read(
     if reader := RECORDINGS.get(file.suffix.lower()):
         return reader(file, column), pd.Series(dtype=object)
     if file.suffix.lower() in (".xlsx", ".xlsm"):
-        return _from_table(find_table(binary.sheet_rows(file, sheet), "\t"), column, words, **options)
+        return _from_table(find_table(binary.sheet_rows(file, sheet), "\t", words), column, **options)
     text = str(charset_normalizer.from_bytes(file.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best() or "\0")
     if "\0" in text or text.lstrip()[:1] in ("{", "<"):
         raise InputError("It is empty, or not a table of text. Export the data as CSV, xlsx or npy.")
-    return _from_table(find_table(*split_text(text, options["decimal"])), column, words, **options)
+    return _from_table(find_table(*split_text(text, options["decimal"]), words), column, **options)
 
 
 def _from_table(
     table: Table,
     column: str | int | None,
-    words: list[str],
     dayfirst: bool | None,
     decimal: str | None,
     blank_rows: str | None,
@@ -97,15 +97,16 @@ def _from_table(
     chosen_rows = columns.usgs_service_rows(table, column)
     column = column if chosen_rows is None else "value"
     wanted = None if column is None else columns.named_column(table.names, column)
-    index, time_columns = find_times(table, dayfirst if use_times else dayfirst is not False, decimal, wanted)
-    wanted = columns.only_column(table, time_columns) if wanted is None else wanted
+    times = find_times(table, dayfirst if use_times else dayfirst is not False, decimal, wanted)
+    index = times.labels
+    wanted = columns.only_column(table, times.columns) if wanted is None else wanted
     if table.kinds[wanted] in ("date", "clock"):
         raise InputError(f"The column {table.names[wanted] or wanted!r} holds times. Pass one that holds values.")
 
     cells = table.cells[wanted]
-    values, suffix = parse_numbers(cells.mask(cells.isin(words), ""), decimal, table.separator)
+    values, suffix = parse_numbers(cells, decimal, table.separator)
     flags = columns.flags_of(table, wanted)
-    flags = flags.mask(values.isna() & (cells != ""), flags + " " + cells)  # a status word is a flag too
+    flags = flags.mask(values.isna() & ~cells.isin(["", "nan"]), flags + " " + cells)  # a status word is a flag too
     rows = table.cells.index if chosen_rows is None else table.cells.index[chosen_rows]
     attrs: dict[str, Any] = {"unit": suffix or columns.unit_of(table, wanted, rows)}
     if np.isinf(values).any():
@@ -114,8 +115,7 @@ def _from_table(
     if index is not None and use_times:
         kept = table.cells.index.isin(rows)
         values, flags = values[kept].set_axis(index[kept]), flags[kept].set_axis(index[kept])
-        if not isinstance(index, pd.DatetimeIndex):
-            values = _merged(values)
+        values = sorted_without_repeats(values)
     elif not any(table.names) and len(values) > 2 and 1e9 < values.iloc[0] < 4e9 and values.iloc[1] in EMPATICA_RATES:
         start, rate = pd.Timestamp(values.iloc[0], unit="s", tz="UTC"), values.iloc[1]
         values = values.iloc[2:].set_axis(
@@ -128,15 +128,6 @@ def _from_table(
         values = values.reset_index(drop=True)
     values.name, values.attrs = table.names[wanted] or None, attrs
     return values, flags
-
-
-def _merged(values: pd.Series) -> pd.Series:
-    conflicts = values.groupby(level=0).nunique().loc[lambda count: count > 1] if values.index.has_duplicates else []
-    if len(conflicts):
-        raise InputError(
-            f"The time {conflicts.index[0]:g} appears with different values. Keep one, or pass use_times=False."
-        )
-    return values.groupby(level=0).first()
 
 
 def _with_blank_rows(values: pd.Series, blank_lines: list[int], blank_rows: str | None) -> pd.Series:

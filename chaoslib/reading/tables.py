@@ -52,12 +52,23 @@ def split_text(text: str, decimal: str | None) -> tuple[list[list[str]], str]:
     return [_split(line, separator) for line in lines], separator
 
 
-def find_table(rows: list[list[str]], separator: str) -> Table:
+def find_table(rows: list[list[str]], separator: str, missing: list[str]) -> Table:
+    """Cells listed in `missing` are gaps, whatever they look like."""
+    if missing:
+        rows = [["nan" if cell in missing else cell for cell in row] for row in rows]
     filled = [number for number, row in enumerate(rows) if any(row) and not row[0].startswith(("#", "%"))]
+    if (
+        len(filled) == 1
+        and len(line := rows[filled[0]]) > 2
+        and all(kind(cell) in ("number", "missing") for cell in line)
+    ):
+        return find_table(
+            [[cell or "nan"] for cell in line[: len(line) - (not line[-1])]], "", []
+        )  # a series in one row
     sample = [rows[number] for number in _sample([n for n in filled if re.search(r"\d", "".join(rows[n]))])]
     if not sample:
         raise InputError("It holds no numbers.")
-    late = sample[len(sample) // 3 :]
+    late = sample[len(sample) // 2 :] if len(sample) < 12 else sample[len(sample) // 3 :]
     width = max(Counter(map(len, late)).most_common(1)[0][0], sorted(map(len, late))[len(late) * 3 // 4])
     if width > MAX_COLUMNS:
         raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Save the series as one column.")
@@ -87,6 +98,11 @@ def find_table(rows: list[list[str]], separator: str) -> Table:
         for place in range(len(filled), start, -1)
         if is_data(filled[place - 1]) or _looks_mistyped(rows[filled[place - 1]])
     )
+    if width == 1 and start > 1 and kind(rows[filled[start - 2]][0]) == "number":
+        raise InputError(
+            f"Line {filled[start - 1] + 1}, {rows[filled[start - 1]][0]!r}, stands between numbers. If it is a header, "
+            "remove the lines above it; if it marks a gap, list it in missing."
+        )
     header = _header(rows[: filled[start]], width)
     body = [number for number in filled[start:stop] if rows[number] not in header]
     width = max(width, len(header[-1]) if header else 0)
@@ -95,8 +111,8 @@ def find_table(rows: list[list[str]], separator: str) -> Table:
             raise InputError(
                 f"Line {number + 1} has {len(rows[number])} fields and the others {width}. Mend that line."
             )
-    cells = pd.DataFrame([rows[number][:width] for number in body], pd.Index(body) + 1, dtype=object)
-    cells = cells.reindex(columns=range(width)).fillna("").astype(object)
+    padded = [rows[number] if len(rows[number]) == width else (rows[number] + [""] * width)[:width] for number in body]
+    cells = pd.DataFrame(padded, pd.Index(body) + 1, dtype=object)
     names, units = _names(header, width)
     return Table(
         cells=cells,

@@ -59,7 +59,7 @@ def find_times(table: Table, dayfirst: bool | None, decimal: str | None, wanted:
     if "tz_cd" in table.names and (hours := table.cells[table.names.index("tz_cd")].map(USGS_ZONES)).notna().all():
         moments = (moments - pd.to_timedelta(hours.to_numpy(dtype=float), unit="h")).tz_localize("UTC")
     parts = _part_columns(table, numeric, by_name_only=True)
-    return Times(moments, {column, *clocks[:1], *parts.values(), *_counters(table, numeric)})
+    return Times(_evened(moments), {column, *clocks[:1], *parts.values(), *_counters(table, numeric)})
 
 
 def _moments(cells: pd.Series, dayfirst: bool | None) -> pd.DatetimeIndex:
@@ -80,6 +80,26 @@ def _moments(cells: pd.Series, dayfirst: bool | None) -> pd.DatetimeIndex:
         if (moments != moments.dt.normalize()).any():
             return pd.DatetimeIndex(moments - pd.to_timedelta(minutes.fillna(0), unit="min"), tz="UTC")
     return pd.DatetimeIndex(moments)
+
+
+def _evened(moments: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Move monthly values dated near mid-month, and fast samples with rounded times, onto their even steps."""
+    distinct = moments.unique().sort_values()
+    intervals = pd.Series(distinct[1:] - distinct[:-1])
+    if len(intervals) < 2 or (intervals % intervals.min() == pd.Timedelta(0)).all():
+        return moments
+    if intervals.min() >= pd.Timedelta(days=26) and distinct.day.nunique() > 1 and not distinct.is_month_end.all():
+        months = moments.normalize() - pd.to_timedelta(moments.day - 1, unit="D")
+        return months if months.nunique() == len(distinct) else moments
+    if (
+        intervals.median() < pd.Timedelta(hours=12)
+        and (grid := _on_grid((moments - distinct[0]).total_seconds().to_numpy())) is not None
+    ):
+        step = np.diff(np.unique(grid)).min()
+        return distinct[0] + pd.to_timedelta(
+            np.rint(grid / step).astype(np.int64) * max(round(step * 1e6), 1), unit="us"
+        )
+    return moments
 
 
 def _days(text: pd.Series, dayfirst: bool | None) -> pd.Series:

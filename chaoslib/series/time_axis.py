@@ -9,6 +9,7 @@ import pandas as pd
 from chaoslib.errors import InputError
 
 MAX_LENGTH = 20_000_000
+MAX_STRAY_STEPS = 5000
 
 
 def refuse_if_too_long(length: int) -> None:
@@ -29,7 +30,7 @@ def on_regular_axis(series: pd.Series) -> pd.Series:
     if series.index.dtype == object and all(isinstance(label, datetime.date) for label in series.index):
         series = series.set_axis(pd.DatetimeIndex(series.index))
     if isinstance(series.index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
-        series = _sorted_without_repeats(series)
+        series = sorted_without_repeats(series)
         return series if len(series) < 2 else _fill_times(series)
     if series.index.dtype.kind in "iuf" and series.index.is_monotonic_increasing and series.index.is_unique:
         return _fill_numbers(series)
@@ -49,7 +50,7 @@ def labels_after(index: pd.Index, steps: tuple[int, ...]) -> list[Any]:
     return [len(index) - 1 + step for step in steps]
 
 
-def _sorted_without_repeats(series: pd.Series) -> pd.Series:
+def sorted_without_repeats(series: pd.Series) -> pd.Series:
     if series.index.hasnans:
         raise InputError("The index holds a missing date. Drop that row or give it its date.")
     if series.index.is_unique:
@@ -97,6 +98,9 @@ def _step_and_count(ticks: np.ndarray, index: pd.Index) -> tuple[int, int]:
             f"The times from {index[0]} to {index[-1]} are not evenly spaced. Resample the series, "
             "or drop the times (use_times=False for a file) if each row is one step, as with heartbeat intervals."
         )
+    for place, stray in ((0, index[0]), (-1, index[-1])):
+        if np.diff(slots)[place] > max(len(slots), MAX_STRAY_STEPS):
+            raise InputError(f"{stray} lies far from all the other times, like a mistyped date. Mend or remove it.")
     return int(np.diff(ticks).min()), int(slots[-1]) + 1
 
 

@@ -1,5 +1,6 @@
 """The download code against a stand-in server on loopback."""
 
+import asyncio
 import hashlib
 import json
 import threading
@@ -84,6 +85,22 @@ def test_pages_of_unordered_strings_become_one_series_and_are_cached(server):
     assert query["time"] == ["1954-01-01/1988-12-31"]
     assert cl.datasets.load(GAUGE, start=1954, end=1988).equals(flow)
     assert len(server.requests) == 2
+
+
+def test_a_download_works_inside_a_notebooks_event_loop(server):
+    async def cell():
+        return cl.datasets.load(GAUGE)
+
+    server.replies = [page({1: "1", 2: "2"})]
+    assert asyncio.run(cell()).tolist() == [1, 2]
+
+
+def test_no_connection_means_unavailable(server):
+    server.shutdown()
+    server.server_close()
+    for fetch in (lambda: cl.datasets.load(GAUGE), download(server).fetch):
+        with pytest.raises(cl.DataUnavailable, match="Could not download"):
+            fetch()
 
 
 def test_a_passing_rate_limit_is_waited_out(server):

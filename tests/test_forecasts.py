@@ -44,6 +44,13 @@ def test_dvs_tells_a_map_from_linear_noise():
     assert chaos.gain > 0.99 > 0.05 > linear.gain
 
 
+def test_local_maps_do_not_extrapolate_wildly():
+    x = simulate("henon", 1000)
+    x[900] = 3
+    table = cl.backtest(x, leads=5, models={"dvs": LocalLinear(2, 1, 6)}).forecasts
+    assert table["forecast"].abs().max() < 3.5
+
+
 def test_the_criteria_find_a_known_order_and_equal_statsmodels():
     x = 50 + 3 * np.convolve(autoregression(0.8, 2000), [1, 0.5])[:2000]
     table = cl.arma_orders(x, max_p=2, max_q=1)

@@ -21,6 +21,7 @@ from chaoslib.threads import in_threads
 COUNTS_ON_PLOT = 30
 TUNING_DIMS = (1, 2, 3, 5, 8)
 MAX_NEIGHBOURS = 20_000
+MAX_OVERSHOOT = 0.1
 COUNTS_WHEN_TUNING = 12
 VALIDATION_ORIGINS = 1000
 NEIGHBOURS_PER_JOB = 200_000
@@ -97,6 +98,8 @@ class LocalLinear:
     """An affine fit on the `k` nearest delay vectors whose outcome is known at the origin.
 
     Settings left as None are chosen for each lead by the squared error on the last quarter of the training period.
+    Far from its neighbours, as in a new flood, a fit can extrapolate wildly, so a forecast may pass the range seen so
+    far by a tenth at most.
     """
 
     dim: int | None = None
@@ -109,7 +112,10 @@ class LocalLinear:
 
         def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
             unit = (record.values[: origins.max() + 1] - mean) / scale
-            return Forecasts(origins, mean + scale * local_map(unit, origins, lead, *chosen[lead]))
+            lowest, highest = np.fmin.accumulate(unit)[origins], np.fmax.accumulate(unit)[origins]
+            reach = MAX_OVERSHOOT * (highest - lowest)
+            forecasts = np.clip(local_map(unit, origins, lead, *chosen[lead]), lowest - reach, highest + reach)
+            return Forecasts(origins, mean + scale * forecasts)
 
         return Fitted(predict, {"dim, delay, k": chosen})
 

@@ -19,6 +19,7 @@ from chaoslib.series.gate import Floats, SeriesLike, as_values, standardised
 
 MIN_VECTORS = 300
 MAX_VECTORS = 16_000
+EXCERPT = 1000
 MIN_PHASES = 8
 RADII = 2.0 ** np.arange(-9, 1.1, 0.25)  # in units of the typical spread
 MIN_RADII = 7  # a factor of 2.8
@@ -172,6 +173,7 @@ def _sampled_sums(values: Floats, max_dim: int, delay: int, theiler: int) -> Cor
     offsets = spread_rows(delay, phases)
     sample = values[(starts[:, None] + offsets).ravel()] if len(offsets) == phases else None
     if smooth:
+        # Any irregular fractions would do; these are fixed, so that the result needs no seed.
         between = (np.arange(phases) + np.sqrt(np.arange(phases) * 7.3) % 1) * delay / phases
         resampled = interpolated(values, (starts[:, None] + between).ravel())
         # Interpolation widens every gap, which a record with many cannot afford.
@@ -179,15 +181,17 @@ def _sampled_sums(values: Floats, max_dim: int, delay: int, theiler: int) -> Cor
             sample = resampled
     if sample is None:
         sample, phases = values, delay
+    window = math.ceil(theiler * phases / delay)
     if len(sample) > 2 * MAX_VECTORS:
+        window = min(window, math.ceil(window * 2 * MAX_VECTORS / len(sample)) + EXCERPT)
         sample = _excerpts(sample, phases)
     radii, dims = RADII * typical_spread(values), tuple(range(1, max_dim + 1))
-    sums = exact_sums(sample, radii, dims, phases, math.ceil(theiler * phases / delay))
+    sums = exact_sums(sample, radii, dims, phases, window)
     return dataclasses.replace(sums, delay=delay, theiler=theiler)
 
 
-def _excerpts(sample: Floats, delay: int, count: int = 32) -> Floats:
+def _excerpts(sample: Floats, delay: int) -> Floats:
     """Evenly spread pieces, parted by gaps."""
-    length = 2 * MAX_VECTORS // count
-    pieces = sample[np.linspace(0, len(sample) - length, count).astype(int)[:, None] + np.arange(length)]
+    starts = np.linspace(0, len(sample) - EXCERPT, 2 * MAX_VECTORS // EXCERPT).astype(int)
+    pieces = sample[starts[:, None] + np.arange(EXCERPT)]
     return np.pad(pieces, ((0, 0), (0, delay)), constant_values=np.nan).ravel()

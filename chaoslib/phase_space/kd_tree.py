@@ -60,8 +60,7 @@ def _fill(points: Floats, order: Ints, leaves: Floats, rows: Ints, low: Floats, 
         for axis in range(dim):
             if high[node, axis] - low[node, axis] > high[node, widest] - low[node, widest]:
                 widest = axis
-        # Coordinates are whole numbers, so the fraction orders ties by row, and a search can skip equal but later
-        # points.
+        # Coordinates are whole, so the fraction orders ties by row, and a search can skip equal but later points.
         for place in range(start, stop):
             keys[place] = points[order[place], widest] + order[place] / size
         _partition(keys, order, start, stop, (2 * (node - level) + 1) * size // (2 * level))
@@ -85,12 +84,8 @@ def _partition(keys: Floats, order: Ints, left: int, right: int, middle: int) ->
             below += np.uint64(key < pivot)
         if below == left:  # the pivot is the least of two, or of keys too large to tell apart
             if keys[left] != pivot:
-                keys[left], keys[left + 1], order[left], order[left + 1] = (
-                    keys[left + 1],
-                    keys[left],
-                    order[left + 1],
-                    order[left],
-                )
+                keys[left], keys[left + 1] = keys[left + 1], keys[left]
+                order[left], order[left + 1] = order[left + 1], order[left]
             left += 1
             if left > middle:
                 return

@@ -11,7 +11,7 @@ from chaoslib import paths
 from chaoslib.series.documents import replacing
 
 COLOURS = sns.color_palette("colorblind")
-BLUE, ORANGE, GREEN, RED, PURPLE = COLOURS[:5]
+BLUE, ORANGE, _, RED = COLOURS[:4]
 GREY = "0.6"
 LINE_STYLES = ("-", "--", "-.", ":")
 MARKERS = "osD^vP*X"

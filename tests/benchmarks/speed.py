@@ -11,6 +11,7 @@ import tempfile
 import time
 import tracemalloc
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -129,6 +130,28 @@ def contests(x):
     }
 
 
+def optional_contests(x):
+    """Peers that need a compiler or exist on few platforms, so they are timed only if you have installed them."""
+    found, radius = {}, 0.2 * x.std()
+    if find_spec("kedm"):
+        import kedm
+
+        found["dvs, all neighbours"] = (
+            lambda: cl.dvs(x, dims=5, delay=1, counts=[len(x)]),
+            "kEDM",
+            lambda: kedm.smap(x[:-301], x[-305:], target=x[:-301], E=5, theta=0),
+        )
+    if find_spec("pyunicorn"):
+        from pyunicorn.timeseries import RecurrencePlot
+
+        found["recurrence"] = (
+            lambda: cl.recurrence(x, dim=3, delay=3, theiler=0, radius=radius),
+            "pyunicorn",
+            lambda: RecurrencePlot(x, dim=3, tau=3, threshold=radius, silence_level=2).rqa_summary(),
+        )
+    return found
+
+
 def spectral_error(x, surrogate):
     data, made = (np.abs(np.fft.rfft(one - one.mean())) for one in (x, surrogate))
     return np.linalg.norm(data - made) / np.linalg.norm(data)
@@ -157,7 +180,7 @@ def peers():
     rows = []
     for kind in ("smooth", "noisy"):
         x = series(kind, PAPER_LENGTH)
-        for name, (ours, peer, theirs) in contests(x).items():
+        for name, (ours, peer, theirs) in (contests(x) | optional_contests(x)).items():
             rows.append((name, kind, peer, seconds(ours), seconds(theirs), peak_megabytes(ours)))
         errors = [
             spectral_error(x, one)

@@ -69,8 +69,8 @@ def cycle_error(data: Floats) -> Statistic:
 
 
 def _local_error(unit: Floats, dim: int, delay: int, theiler: int, count: int) -> float:
-    errors = local_forecasts(unit, dim, delay, theiler, np.array([delay]), count=count, references=1500).errors
-    return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+    made = local_forecasts(unit, dim, delay, theiler, np.array([delay]), count=count, references=1500)
+    return float(made.root_mean_square()[0])
 
 
 def permutation_entropy(data: Floats) -> Statistic:

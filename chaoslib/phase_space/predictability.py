@@ -22,6 +22,10 @@ class LocalForecasts(NamedTuple):
     neighbour_errors: Floats  # of the two nearest neighbours' own futures, by neighbour and lead
     distances: Floats  # to the nearest, per coordinate
 
+    def root_mean_square(self) -> Floats:
+        """The error at each lead; NaN without references."""
+        return np.sqrt((self.errors**2).mean(axis=0)) if len(self.errors) else np.full(self.errors.shape[1], np.nan)
+
 
 def is_determined(unit: Floats, dim: int, delay: int, theiler: int) -> bool:
     """Whether local maps in this embedding forecast clearly better than a linear model, or all but perfectly."""
@@ -34,9 +38,8 @@ def local_and_linear_error(
     unit: Floats, dim: int, delay: int, theiler: int, leads: Ints, span: int
 ) -> tuple[Floats, Floats]:
     """The root mean square errors at each lead; NaN where gaps leave too little to forecast."""
-    errors = local_forecasts(unit, dim, delay, theiler, leads, count=max(20, 3 * dim), references=1000).errors
-    local = np.sqrt((errors**2).mean(axis=0)) if len(errors) else np.full(len(leads), np.nan)
-    return local, linear_errors(unit, span, leads)
+    made = local_forecasts(unit, dim, delay, theiler, leads, count=max(20, 3 * dim), references=1000)
+    return made.root_mean_square(), linear_errors(unit, span, leads)
 
 
 def local_forecasts(

@@ -3,7 +3,7 @@
 from math import cos, sin
 
 from chaoslib.series.gate import Floats
-from chaoslib.systems.system import Equations, System
+from chaoslib.systems.system import Equations, System, chaotic_flow
 
 
 def sprott_b(t: float, state: Floats, parameters: Floats, out: Floats) -> None:
@@ -245,8 +245,7 @@ def forced_van_der_pol(t: float, state: Floats, parameters: Floats, out: Floats)
 
 
 def _flow(equations: Equations, a: float, dt: float, start: tuple[float, ...]) -> System:
-    box = tuple((value - 0.01, value + 0.01) for value in start)
-    return System(equations.__name__, "chaotic", equations, {"a": a}, box, dt=dt, max_step=dt / 10, transient=2000 * dt)
+    return chaotic_flow(equations, a, tuple((value - 0.01, value + 0.01) for value in start), dt)
 
 
 FLOWS = (

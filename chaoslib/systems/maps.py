@@ -3,7 +3,7 @@
 from math import cos, exp, pi, sin
 
 from chaoslib.series.gate import Floats
-from chaoslib.systems.system import Equations, System
+from chaoslib.systems.system import chaotic_map
 
 
 def logistic(t: float, state: Floats, parameters: Floats, out: Floats) -> None:
@@ -113,25 +113,21 @@ def hassell(t: float, state: Floats, parameters: Floats, out: Floats) -> None:
     out[0] = a * x / (1 + x) ** 8
 
 
-def _map(equations: Equations, a: float, start_box: tuple[tuple[float, float], ...]) -> System:
-    return System(equations.__name__, "chaotic", equations, {"a": a}, start_box, transient=1000, is_map=True)
-
-
 MAPS = (
-    _map(logistic, a=4, start_box=((0.1, 0.9),)),
-    _map(henon, a=1.4, start_box=((0, 0.1), (0, 0.1))),
-    _map(lozi, a=1.7, start_box=((0, 0.1), (0, 0.1))),
-    _map(ikeda, a=0.9, start_box=((0, 0.1), (0, 0.1))),
-    _map(tinkerbell, a=0.9, start_box=((-0.73, -0.71), (-0.65, -0.63))),
-    _map(ricker, a=3.0, start_box=((0.2, 0.9),)),
-    _map(cubic, a=2.9, start_box=((0.1, 0.9),)),
-    _map(sine_map, a=0.97, start_box=((0.1, 0.9),)),
-    _map(gauss_map, a=-0.5, start_box=((0, 0.3),)),
-    _map(tent, a=1.8, start_box=((0.1, 0.9),)),
-    _map(burgers, a=1.75, start_box=((-0.15, -0.05), (0.05, 0.15))),
-    _map(holmes, a=2.77, start_box=((1.5, 1.6), (0, 0.1))),
-    _map(delayed_logistic, a=2.27, start_box=((0.001, 0.002), (0.001, 0.002))),
-    _map(predator_prey, a=3, start_box=((0.45, 0.55), (0.45, 0.55))),
-    _map(henon_3d, a=1.76, start_box=((0.9, 1), (0, 0.1), (0, 0.1))),
-    _map(hassell, a=60, start_box=((0.2, 0.9),)),
+    chaotic_map(logistic, a=4, start_box=((0.1, 0.9),)),
+    chaotic_map(henon, a=1.4, start_box=((0, 0.1), (0, 0.1))),
+    chaotic_map(lozi, a=1.7, start_box=((0, 0.1), (0, 0.1))),
+    chaotic_map(ikeda, a=0.9, start_box=((0, 0.1), (0, 0.1))),
+    chaotic_map(tinkerbell, a=0.9, start_box=((-0.73, -0.71), (-0.65, -0.63))),
+    chaotic_map(ricker, a=3.0, start_box=((0.2, 0.9),)),
+    chaotic_map(cubic, a=2.9, start_box=((0.1, 0.9),)),
+    chaotic_map(sine_map, a=0.97, start_box=((0.1, 0.9),)),
+    chaotic_map(gauss_map, a=-0.5, start_box=((0, 0.3),)),
+    chaotic_map(tent, a=1.8, start_box=((0.1, 0.9),)),
+    chaotic_map(burgers, a=1.75, start_box=((-0.15, -0.05), (0.05, 0.15))),
+    chaotic_map(holmes, a=2.77, start_box=((1.5, 1.6), (0, 0.1))),
+    chaotic_map(delayed_logistic, a=2.27, start_box=((0.001, 0.002), (0.001, 0.002))),
+    chaotic_map(predator_prey, a=3, start_box=((0.45, 0.55), (0.45, 0.55))),
+    chaotic_map(henon_3d, a=1.76, start_box=((0.9, 1), (0, 0.1), (0, 0.1))),
+    chaotic_map(hassell, a=60, start_box=((0.2, 0.9),)),
 )

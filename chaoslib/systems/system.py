@@ -38,3 +38,14 @@ class System:
     @property
     def label(self) -> str:
         return "chaotic" if self.chaotic else "non-chaotic"
+
+
+def chaotic_map(equations: Equations, a: float, start_box: tuple[tuple[float, float], ...]) -> System:
+    """A map with the one parameter `a`, named after its function."""
+    return System(equations.__name__, "chaotic", equations, {"a": a}, start_box, transient=1000, is_map=True)
+
+
+def chaotic_flow(equations: Equations, a: float, start_box: tuple[tuple[float, float], ...], dt: float) -> System:
+    """A flow with the one parameter `a`, named after its function, with ten steps to a sample."""
+    name = equations.__name__
+    return System(name, "chaotic", equations, {"a": a}, start_box, dt=dt, max_step=dt / 10, transient=2000 * dt)

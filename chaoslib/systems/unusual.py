@@ -3,7 +3,7 @@
 from math import cos, exp, pi, sin
 
 from chaoslib.series.gate import Floats
-from chaoslib.systems.system import Equations, System
+from chaoslib.systems.system import chaotic_flow, chaotic_map
 
 
 def rulkov(t: float, state: Floats, parameters: Floats, out: Floats) -> None:
@@ -68,27 +68,18 @@ def colpitts(t: float, state: Floats, parameters: Floats, out: Floats) -> None:
     out[0], out[1], out[2] = 5 * y, -0.0797 * (x + z) - 0.6898 * y, parameters[0] * (y + 1 - exp(-x))
 
 
-def _map(equations: Equations, a: float, order: int) -> System:
-    return System(
-        equations.__name__, "chaotic", equations, {"a": a}, ((0.1, 0.6),) * order, transient=1000, is_map=True
-    )
-
-
-def _flow(equations: Equations, a: float, order: int, dt: float) -> System:
-    box = ((0.0, 0.3),) * order
-    return System(equations.__name__, "chaotic", equations, {"a": a}, box, dt=dt, max_step=dt / 10, transient=2000 * dt)
-
+MAP_STARTS, FLOW_STARTS = (0.1, 0.6), (0.0, 0.3)
 
 UNUSUAL = (
-    _map(rulkov, a=4.4, order=2),
-    _map(chialvo, a=0.18, order=2),
-    _map(intermittent, a=1.5, order=1),
-    _map(skew_tent, a=0.3, order=1),
-    _map(circle_map, a=5.0, order=1),
-    _map(standard_map, a=8.0, order=2),
-    _map(coupled_logistic, a=3.95, order=2),
-    _map(sine_network, a=1.1, order=3),
-    _flow(lorenz_96, a=10, order=5, dt=0.08),
-    _flow(absolute_jerk, a=0.6, order=3, dt=0.3),
-    _flow(colpitts, a=6.2723, order=3, dt=0.3),
+    chaotic_map(rulkov, a=4.4, start_box=(MAP_STARTS,) * 2),
+    chaotic_map(chialvo, a=0.18, start_box=(MAP_STARTS,) * 2),
+    chaotic_map(intermittent, a=1.5, start_box=(MAP_STARTS,)),
+    chaotic_map(skew_tent, a=0.3, start_box=(MAP_STARTS,)),
+    chaotic_map(circle_map, a=5.0, start_box=(MAP_STARTS,)),
+    chaotic_map(standard_map, a=8.0, start_box=(MAP_STARTS,) * 2),
+    chaotic_map(coupled_logistic, a=3.95, start_box=(MAP_STARTS,) * 2),
+    chaotic_map(sine_network, a=1.1, start_box=(MAP_STARTS,) * 3),
+    chaotic_flow(lorenz_96, a=10, start_box=(FLOW_STARTS,) * 5, dt=0.08),
+    chaotic_flow(absolute_jerk, a=0.6, start_box=(FLOW_STARTS,) * 3, dt=0.3),
+    chaotic_flow(colpitts, a=6.2723, start_box=(FLOW_STARTS,) * 3, dt=0.3),
 )

@@ -24,17 +24,18 @@ def pytest_configure(config):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """A test or notebook that needs a record which is not bundled is skipped, with the reason."""
-    from chaoslib import DataUnavailable
+    """A test or notebook is skipped, with the reason, if it needs a download or TensorFlow and there is none."""
+    from chaoslib import DataUnavailable, NetworksUnavailable
 
-    if reason := getattr(item.parent, "missing_data", None):
+    if reason := getattr(item.parent, "cannot_run", None):
         pytest.skip(reason)
     try:
         return (yield)
-    except DataUnavailable as error:
+    except (DataUnavailable, NetworksUnavailable) as error:
         pytest.skip(str(error))
     except Exception as error:
-        if item.path.suffix != ".ipynb" or "DataUnavailable" not in getattr(error, "inner_traceback", ""):
+        shown = (getattr(error, "inner_traceback", None) or "").strip()
+        if not shown.startswith(("DataUnavailable", "NetworksUnavailable")):
             raise
-        item.parent.missing_data = f"{item.path.name} needs a download: see docs/data.md."
-        pytest.skip(item.parent.missing_data)
+        item.parent.cannot_run = f"{item.path.name}: {shown}"
+        pytest.skip(item.parent.cannot_run)

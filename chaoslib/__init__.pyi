@@ -2,20 +2,26 @@ from . import benchmark as benchmark
 from . import classifiers as classifiers
 from . import datasets as datasets
 from . import forecasters as forecasters
+from . import neural as neural
 from . import paths as paths
 from . import plots as plots
 from . import refinement as refinement
 from . import settings as settings
 from . import store as store
 from . import systems as systems
-from .diagnosis.quality import screen as screen
 from .diagnosis.verdict import diagnose as diagnose
 from .errors import DataUnavailable as DataUnavailable
 from .errors import InputError as InputError
-from .evaluation.backtesting import backtest as backtest
-from .evaluation.forecasting import forecast as forecast
+from .errors import NetworksUnavailable as NetworksUnavailable
 from .forecasters.arma import arma_orders as arma_orders
+from .forecasters.backtesting import backtest as backtest
+from .forecasters.forecasting import forecast as forecast
 from .forecasters.local_linear import dvs as dvs
+from .hypothesis_tests.decision_tree import chaos_decision_tree as chaos_decision_tree
+from .hypothesis_tests.independence import bds as bds
+from .hypothesis_tests.rank_test import surrogate_test as surrogate_test
+from .hypothesis_tests.surrogates import surrogates as surrogates
+from .hypothesis_tests.zero_one import zero_one_test as zero_one_test
 from .invariants.correlation import correlation_sum as correlation_sum
 from .invariants.dimension import correlation_dimension as correlation_dimension
 from .invariants.dimension import correlation_entropy as correlation_entropy
@@ -23,11 +29,6 @@ from .invariants.entropy import permutation_entropy as permutation_entropy
 from .invariants.entropy import sample_entropy as sample_entropy
 from .invariants.lyapunov import largest_lyapunov as largest_lyapunov
 from .invariants.recurrences import recurrence as recurrence
-from .nonlinearity.decision_tree import chaos_decision_tree as chaos_decision_tree
-from .nonlinearity.independence import bds as bds
-from .nonlinearity.zero_one import zero_one_test as zero_one_test
-from .nulls.generation import surrogates as surrogates
-from .nulls.rank_test import surrogate_test as surrogate_test
 from .phase_space.autocorrelation import autocorrelation_delay as autocorrelation_delay
 from .phase_space.cc_method import cc_delay as cc_delay
 from .phase_space.choices import embedding_delay as embedding_delay
@@ -42,5 +43,6 @@ from .phase_space.noise_reduction import reduce_noise as reduce_noise
 from .phase_space.separation import space_time_separation as space_time_separation
 from .reading.files import read_series as read_series
 from .refinement.algorithm import refine as refine
+from .series.screening import screen as screen
 
 __version__: str

@@ -11,6 +11,7 @@ _HOME = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 
 NOTEBOOKS = _HOME / "notebooks"
 DATA = _HOME / "data"
+CACHE_REMEDY = "Set CHAOSLIB_CACHE to a folder that you can write in."
 
 
 def output(relative: str) -> Path | None:

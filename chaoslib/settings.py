@@ -1,5 +1,6 @@
 """Checks on settings, shared by public functions and by the notebooks' parameter cells."""
 
+import itertools
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
@@ -10,6 +11,8 @@ import numpy as np
 from chaoslib.errors import InputError
 
 HUGE = 2**40  # far past any length, and small enough for compiled code to multiply
+MAX_LISTED = 100_000
+MAX_NUMBERS = 10**9
 
 
 def whole(name: str, value: Any, *, least: int = 1, most: int = HUGE) -> int:
@@ -50,11 +53,28 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     return value
 
 
-def one_or_more(name: str, values: Any) -> list[Any]:
-    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    if not listed:
+def one_or_more(name: str, values: Any, limit: int = MAX_LISTED, *, empty: bool = False) -> list[Any]:
+    """A list of at most `limit` values. An endless or huge range is refused without being listed."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    listed = list(itertools.islice(values, limit + 1)) if several else [values]
+    if len(listed) > limit:
+        raise InputError(f"{name} has more than {limit:,} values, which is the limit. Give fewer.")
+    if not listed and not empty:
         raise InputError(f"{name} is empty. Give at least one value.")
     return listed
+
+
+def unused(where: str, **given: bool) -> None:
+    """Refuse the settings that were `given`, since they would be ignored."""
+    if names := [name for name, is_given in given.items() if is_given]:
+        raise InputError(f"{names[0]} is not used {where}. Leave it out.")
+
+
+def within_memory(*shape: int) -> None:
+    if math.prod(shape) > MAX_NUMBERS:
+        raise InputError(
+            f"That would be {math.prod(shape):,} numbers, and the limit is {MAX_NUMBERS:,}. Ask for fewer."
+        )
 
 
 def generator(seed: Any, *streams: int) -> np.random.Generator:

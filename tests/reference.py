@@ -1,5 +1,9 @@
 """Slow, plain versions of the fast paths, and a few series that many tests use."""
 
+import os
+import signal
+import subprocess
+
 import numpy as np
 from scipy.signal import lfilter
 
@@ -51,3 +55,17 @@ def dvs_errors(x, dim, delay, lead, n_test, counts):
         fits = [np.linalg.lstsq(design[order[:k]], outcomes[order[:k]])[0] for k in counts]
         errors.append(np.abs(np.array(fits) @ design[row] - outcomes[row]))
     return np.mean(errors, axis=0)
+
+
+def start_command(command, folder, **environment):
+    """In a process group of its own, and open to Ctrl-C even if the tests run in the background and ignore it."""
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )

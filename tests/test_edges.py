@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import inspect
 import random
+import re
 import subprocess
 import sys
 from functools import partial
@@ -115,7 +116,7 @@ def test_short_gappy_and_rounded_series(name, n, seed, gaps, digits):
 def test_settings_out_of_range(name):
     for setting in list(inspect.signature(getattr(cl, name)).parameters)[1:]:
         for value in (-1, np.nan, "3"):
-            if (setting, value) != ("flood", -1) and setting != "period":
+            if (setting, value) != ("flood", -1):
                 with pytest.raises(cl.InputError):
                     FUNCTIONS[name](X, **{setting: value})
         for value in (0, 10**9, 10**30):
@@ -170,15 +171,15 @@ def test_importing_diagnosing_and_forecasting_load_no_heavy_library():
 
 
 LAYERS = [
-    {"errors", "paths", "results", "settings", "threads", "neural"},
-    {"series"},
-    {"reading", "store", "systems"},
-    {"datasets", "phase_space", "benchmark"},
-    {"refinement", "invariants", "forecasters"},
-    {"nulls"},
-    {"nonlinearity"},
-    {"classifiers", "diagnosis", "evaluation"},
-    {"plots", "reporting"},
+    {"errors", "paths"},
+    {"settings", "results", "neural"},
+    {"series", "store"},
+    {"kernels", "reading"},
+    {"datasets", "systems", "phase_space"},
+    {"invariants", "refinement"},
+    {"hypothesis_tests", "classifiers", "forecasters"},
+    {"diagnosis", "benchmark"},
+    {"plots", "report"},
     {"commands"},
     {"__main__"},
 ]
@@ -192,7 +193,15 @@ def test_imports_run_one_way():
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("chaoslib"):
                 for other in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert other == own or layer[other] < max(layer[own], 1), f"{path} imports {other}"
+                    assert other == own or layer[other] < layer[own], f"{path} imports {other}"
+
+
+def test_compiled_code_is_only_in_the_kernels():
+    package = Path(cl.__file__).parent
+    compiling = {
+        path.parent.name for path in package.rglob("*.py") if re.search(r"@kernel|import numba", path.read_text())
+    }
+    assert compiling == {"kernels"}
 
 
 def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):

@@ -8,8 +8,8 @@ from sklearn.linear_model import LinearRegression
 from statsmodels.tsa.arima.model import ARIMA
 
 import chaoslib as cl
-from chaoslib.evaluation.scores import paper_scores
 from chaoslib.forecasters import MODELS, Arma, LocalLinear, Network
+from chaoslib.forecasters.scores import paper_scores
 from chaoslib.systems import simulate
 
 QUICK = MODELS | {
@@ -75,11 +75,14 @@ def test_the_papers_scores_by_hand_with_zero_and_negative_flows():
 @pytest.mark.parametrize("name", QUICK)
 def test_spoiling_the_future_changes_nothing(name):
     (flow, rain), columns = river(1000), ["forecast", "lower", "upper", "median", "flood_chance"]
+    driven = name in ("auto", "lstm", "regressor")
     spoiled_flow, spoiled_rain = (
         x.where(np.arange(1000) <= 850, 1e12 * (1 + np.arange(1000) % 3)) for x in (flow, rain)
     )
     first, second = (
-        cl.backtest(x, leads=4, models={"tried": QUICK[name]}, drivers=driver).forecasts.query("model == 'tried'")
+        cl.backtest(x, leads=4, models={"tried": QUICK[name]}, drivers=driver if driven else None).forecasts.query(
+            "model == 'tried'"
+        )
         for x, driver in [(flow, rain), (spoiled_flow, spoiled_rain)]
     )
     early = first["origin"] <= flow.index[850]

@@ -6,9 +6,13 @@ from reference import noise
 
 import chaoslib as cl
 from chaoslib import refinement
+from chaoslib.systems import sources
+
+if not cl.neural.available():
+    pytest.skip("TensorFlow is not installed.", allow_module_level=True)
+
 from chaoslib.neural import architectures, training
 from chaoslib.neural.backend import keras, tf
-from chaoslib.systems import sources
 
 
 @pytest.fixture

@@ -73,10 +73,11 @@ def test_surrogates_keep_what_they_should(n):
 @pytest.mark.parametrize("kind", ["shuffled", "phase", "aaft", "iaaft", "cyclic", "pseudo_periodic", "seasonal"])
 def test_surrogates_leave_the_gaps_in_place_and_follow_the_seed(kind):
     x = with_gaps(simulate("rossler"), 0, 400, 402, 403)
-    made = cl.surrogates(x, method=kind, count=2, period=24, seed=5).values
+    period = 24 if kind == "seasonal" else None
+    made = cl.surrogates(x, method=kind, count=2, period=period, seed=5).values
     assert (np.isnan(made) == np.isnan(x)).all()
     assert not np.array_equal(made[0], made[1], equal_nan=True)
-    np.testing.assert_array_equal(made[0], cl.surrogates(x, method=kind, period=24, seed=5).values[0])
+    np.testing.assert_array_equal(made[0], cl.surrogates(x, method=kind, period=period, seed=5).values[0])
 
 
 def test_seasonal_surrogates_keep_each_calendar_months_values():

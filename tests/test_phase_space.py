@@ -7,7 +7,7 @@ from reference import autoregression, noise, with_gaps
 from statsmodels.tsa.stattools import acf
 
 import chaoslib as cl
-from chaoslib.phase_space.local_fit import affine_fits
+from chaoslib.kernels.local_fit import affine_fits
 from chaoslib.phase_space.neighbours import NeighbourSearch, nearest_apart
 from chaoslib.phase_space.noise_reduction import average_neighbours
 from chaoslib.phase_space.pairs import count_pairs

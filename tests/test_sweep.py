@@ -9,6 +9,7 @@ import time
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from reference import start_command
 
 import chaoslib as cl
 from chaoslib.commands.grids import read_grid
@@ -80,7 +81,7 @@ def project(tmp_path, monkeypatch):
             (home / "in" / f"{number}.txt").write_text(text)
         (home / "grid.yml").write_text(f"source: {{files: 'in/*.txt'}}\npause: {pause}")
         command = [sys.executable, "-m", "chaoslib", "sweep", "read.ipynb", "--grid", "grid.yml", *options]
-        return subprocess.Popen(command, cwd=home, start_new_session=True, stdout=subprocess.PIPE, text=True)
+        return start_command(command, home)
 
     start.out, start.starts = home / "sweep", lambda: [path.name for path in (tmp_path / "starts").iterdir()]
     return start

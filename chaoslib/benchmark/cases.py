@@ -11,7 +11,8 @@ from scipy.signal import lfilter
 
 from chaoslib import settings
 from chaoslib.benchmark.families import CLEARLY_CHAOTIC, CORE_FAMILIES, REGULAR_BELOW, UNUSUAL_FAMILIES, Clean, Family
-from chaoslib.results import Result
+from chaoslib.kernels.threads import single_threaded_libraries
+from chaoslib.results.result import Result
 from chaoslib.series.gate import Floats, standardised
 from chaoslib.systems.processes import log_uniform
 
@@ -44,6 +45,8 @@ class Case(Result):
     samples_per_cycle: float
     exponent: float
 
+    drawn_by = "benchmark_case"
+
     @property
     def borderline(self) -> bool:
         return REGULAR_BELOW <= self.exponent <= CLEARLY_CHAOTIC
@@ -51,12 +54,19 @@ class Case(Result):
     def description(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "x"} | {"borderline": self.borderline}
 
+    def answer(self) -> str:
+        return f"A {self.label} series of {self.length:,} samples, from the family {self.family}."
+
+    def _notes(self) -> list[str]:
+        return [f"Noise: {self.noise:.2f} standard deviations. Other faults: {self.faults or 'none'}."]
+
 
 def cases(count: int, *, regime: str = "wide", seed: int = 0) -> Iterator[Case]:
     """`count` cases, whose labels take turns."""
     return (case(number, regime=regime, seed=seed) for number in range(settings.whole("count", count)))
 
 
+@single_threaded_libraries
 def case(number: int, *, regime: str = "wide", seed: int = 0) -> Case:
     """One case, which depends on these three arguments alone."""
     regime = settings.choice("regime", regime, REGIMES)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from chaoslib import settings
 from chaoslib.benchmark.cases import LABELS, REGIMES, cases
 from chaoslib.errors import InputError
-from chaoslib.results import Result
+from chaoslib.results.result import Result
 from chaoslib.series.gate import Floats
 
 VERDICTS = (*LABELS, "inconclusive")
@@ -22,8 +23,15 @@ class Score(Result):
     rates: pd.DataFrame
     outcomes: pd.DataFrame
 
-    def _repr_html_(self) -> str:
-        return self.rates.to_html(float_format="{:.3f}".format)
+    drawn_by = "detector_rates"
+
+    def answer(self) -> str:
+        rates = summarise(self.outcomes, np.zeros(len(self.outcomes))).iloc[0]
+        right, false = (f"{rates[name]:.1%}" for name in ("right", "false chaos"))
+        return f"Of {len(self.outcomes):,} cases, {right} are right and {false} of the non-chaotic are called chaotic."
+
+    def _table(self) -> pd.DataFrame:
+        return self.rates.reset_index(names="regime")
 
 
 def score(

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chaoslib import settings
 from chaoslib.classifiers.inputs import group_inputs, window_inputs
-from chaoslib.errors import InputError
+from chaoslib.errors import InputError, NetworksUnavailable
 from chaoslib.refinement.sets import SubsequenceSet, original_set, refined_set
-from chaoslib.results import Result
-from chaoslib.series.documents import read_document, write_document
+from chaoslib.results.result import Result
 from chaoslib.series.gate import Floats, SeriesLike
+from chaoslib.store.documents import read_document, write_document
 
 FORMAT = "chaoslib-classifier"
 ARCHITECTURES = ("lstm", "cnn", "group")
@@ -52,6 +53,8 @@ class Classifier(Result):
     design: Design
     network: Any = field(repr=False)
 
+    drawn_by = "output_weights"
+
     @functools.cached_property
     def apply(self) -> Callable[[Floats], Floats]:
         from chaoslib.neural.training import predictor
@@ -71,6 +74,8 @@ class Classifier(Result):
 
     def classify(self, x: SeriesLike, **options: Any) -> pd.Series:
         """The mean probabilities over the windows of one series, or over its groups; `options` then go to `refine`."""
+        if self.design.architecture != "group":
+            settings.unused("by a network of single windows", **{name: name != "count" for name in options})
         cut = refined_set if self.design.architecture == "group" else original_set
         return self.probabilities(cut({"x": x}, {"x": ""}, length=self.design.length, **options)).mean()
 
@@ -78,6 +83,11 @@ class Classifier(Result):
         """Store the design and the weights as JSON (see docs/formats.md)."""
         content = {"design": vars(self.design), "weights": self.network.get_weights()}
         return write_document(path, FORMAT, content, overwrite=overwrite)
+
+    def answer(self) -> str:
+        design = self.design
+        size = f"{design.architecture}, {design.units} units, on {design.length} samples"
+        return f"A classifier ({size}) of {', '.join(design.classes)}."
 
 
 def read_classifier(path: str | Path) -> Classifier:
@@ -91,6 +101,8 @@ def read_classifier(path: str | Path) -> Classifier:
             raise ValueError("the design does not match the weights")
         network = design.build(np.random.default_rng(0))
         network.set_weights(weights)
+    except NetworksUnavailable:
+        raise
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Save the classifier again.") from error
+        raise InputError(f"{path} is damaged ({error!r}). Save the classifier again.") from None
     return Classifier(design, network)

@@ -12,7 +12,7 @@ from chaoslib import settings
 from chaoslib.classifiers.classifier import ARCHITECTURES, Classifier, Design
 from chaoslib.errors import InputError
 from chaoslib.refinement.sets import SubsequenceSet
-from chaoslib.results import Result
+from chaoslib.results.result import Result
 
 CURVE_POINTS = 100
 
@@ -32,6 +32,19 @@ class Training(Result):
     cpu_seconds: float
     settings: dict[str, Any]
     classifier: Classifier = field(repr=False)
+
+    drawn_by = "training_curve"
+
+    def answer(self) -> str:
+        examples = f"{self.confusion.sum(axis=None):,} test examples"
+        balanced = f"{self.balanced_accuracy:.1%} with the classes weighted equally"
+        return f"{self.accuracy:.1%} of {examples} are right, or {balanced}."
+
+    def _notes(self) -> list[str]:
+        return ["Settings: " + ", ".join(f"{name}={value}" for name, value in self.settings.items()) + "."]
+
+    def _table(self) -> pd.DataFrame:
+        return self.confusion.add_prefix("called ").rename_axis(columns=None).reset_index()
 
 
 def train(
@@ -62,6 +75,8 @@ def train(
         "normalise": settings.flag("normalise", normalise),
         "seed": settings.whole("seed", seed, least=0),
     }
+    if architecture == "group":
+        settings.unused("by the group network, which always scales each group to itself", normalise=normalise)
     every, rng = max(epochs // settings.whole("curve_points", curve_points), 1), settings.generator(seed)
     classes, signals = _classes(training_set, test_set), training_set.signals
     design = Design(architecture, int(units), signals.shape[1], classes, bool(normalise), signals.mean(), signals.std())

@@ -1,7 +1,8 @@
 """The `chaoslib` command. Each subcommand imports what it needs, so that --help is instant."""
 
-import os
+import contextlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -22,7 +23,17 @@ Profile = Annotated[str, typer.Option(help="quick, or paper for the long protoco
 Out = Annotated[Path, typer.Option(help="The folder for the results.", file_okay=False)]
 
 
+@contextlib.contextmanager
+def on_interrupt(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"\nInterrupted. {consequence}", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
 @app.command()
+@on_interrupt("The notebooks that had finished are kept.")
 def study(notebooks: Names = None, profile: Profile = "quick", out: Out = Path("study")) -> None:
     """Execute the study's notebooks. Tracked files stay untouched."""
     from chaoslib.commands.study import find_notebooks, run_study
@@ -33,6 +44,7 @@ def study(notebooks: Names = None, profile: Profile = "quick", out: Out = Path("
 
 
 @app.command()
+@on_interrupt("Long runs resume where they stopped.")
 def publish(notebooks: Names = None, profile: Profile = "quick") -> None:
     """In a checkout, rewrite the committed notebooks, figures/ and data/."""
     from chaoslib.commands import study
@@ -41,6 +53,7 @@ def publish(notebooks: Names = None, profile: Profile = "quick") -> None:
 
 
 @app.command()
+@on_interrupt("No report was written.")
 def report(
     source: Annotated[str, typer.Argument(help="A file, a record's name, or a gauge such as USGS-02232400.")],
     column: Annotated[str, typer.Option(help="The column's name, or its position from 0.")] = "",
@@ -68,6 +81,7 @@ def report(
 
 
 @app.command()
+@on_interrupt("The same command resumes the sweep.")
 def sweep(
     notebook: Annotated[str, typer.Argument(help="A notebook's path, or the start of a study notebook's name.")],
     grid: Annotated[Path, typer.Option(help="A YAML file that lists the values of each parameter.")],
@@ -80,11 +94,7 @@ def sweep(
     """Run a notebook for every combination of parameters, and gather one table. Run it again to resume."""
     from chaoslib.commands.sweep import run_sweep
 
-    try:
-        raise typer.Exit(not run_sweep(notebook, grid, out, jobs, scheduler))
-    except KeyboardInterrupt:
-        print("Interrupted. The same command resumes the sweep.", file=sys.stderr, flush=True)
-        os._exit(130)  # a normal exit would wait for the running kernels, which end by themselves once orphaned
+    raise typer.Exit(not run_sweep(notebook, grid, out, jobs, scheduler))
 
 
 def main() -> None:

@@ -1,30 +1,31 @@
 """Execute one notebook through papermill, and say how it went."""
 
 import ast
+import functools
 import logging
-import os
-import tempfile
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-from ipykernel.kernelspec import make_ipkernel_cmd
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from papermill.exceptions import PapermillExecutionError
 
+from chaoslib.commands.jupyter_kernel import own_kernel
 from chaoslib.errors import InputError
-from chaoslib.series.documents import replacing
+from chaoslib.store.files import replacing
+
+SKIPPING_ERRORS = ("DataUnavailable", "NetworksUnavailable")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    status: str  # "done", "skipped" for want of a download, or "failed"
+    status: str  # "done", "skipped" for want of a download or of TensorFlow, or "failed"
     seconds: float
     cause: str = ""
     place: str = ""
@@ -39,67 +40,59 @@ def execute(
     *,
     progress: bool = True,
     folder: Path | None = None,
+    stop: threading.Event | None = None,
 ) -> Outcome:
-    """Run `notebook` in `folder`, in a fresh kernel of this Python. `target` gets the result, even if a cell fails."""
+    """Run `notebook` in `folder`, in a fresh kernel of this Python. `target` gets the result, even if a cell fails.
 
+    Ctrl-C, or `stop` from another thread, kills the kernel and raises KeyboardInterrupt, with `target` as it was.
+    """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     started, status, cause, place, bad_input = time.perf_counter(), "done", "", "", False
-    with replacing(target) as scratch, tempfile.TemporaryDirectory() as sockets:
+    with replacing(target) as scratch, own_kernel(environment) as kernel:
+        work = functools.partial(
+            papermill.execute_notebook,
+            _without_templates(notebook),
+            _without_templates(scratch),
+            parameters=dict(parameters),
+            kernel_name="python3",
+            language="python",
+            progress_bar=progress and {"desc": notebook.stem, "leave": False},
+            resources={"metadata": {"path": folder and str(folder)}},  # `cwd` would move every thread
+            kernel_manager_class=kernel.manager,
+        )
         try:
-            papermill.execute_notebook(
-                _without_templates(notebook),
-                _without_templates(scratch),
-                parameters=dict(parameters),
-                kernel_name="python3",
-                language="python",
-                progress_bar=progress and {"desc": notebook.stem, "leave": False},
-                resources={"metadata": {"path": folder and str(folder)}},  # `cwd` would move every thread
-                kernel_manager_class=_kernel_manager(environment, Path(sockets)),
-            )
+            _interruptibly(work, kernel.kill, stop or threading.Event())
         except PapermillExecutionError as error:
-            status = "skipped" if error.ename == "DataUnavailable" else "failed"
-            bad_input = error.ename in ("DataUnavailable", "InputError")
+            status = "skipped" if error.ename in SKIPPING_ERRORS else "failed"
+            bad_input = error.ename in (*SKIPPING_ERRORS, "InputError")
             cause = error.evalue if bad_input else f"{error.ename}: {error.evalue}"
             place = f"cell [{error.exec_count}], which begins `{error.source.strip().splitlines()[0]}`"
         except DeadKernelError:
             status, cause = "failed", "The kernel died, perhaps for want of memory."
-            cells = nbformat.read(scratch, as_version=4).cells
-            place = (
-                "cell "
-                f"[{sum(cell.cell_type == 'code' and cell.metadata.papermill.status != 'pending' for cell in cells)}]"
-            )
-        else:
-            # papermill swallows Ctrl-C, and returns the notebook as far as it got.
-            cells = nbformat.read(scratch, as_version=4).cells
-            if any(cell.metadata.papermill.status != "completed" or _was_interrupted(cell) for cell in cells):
-                raise KeyboardInterrupt
+            code = [cell for cell in nbformat.read(scratch, as_version=4).cells if cell.cell_type == "code"]
+            place = f"cell [{sum(cell.metadata.papermill.status != 'pending' for cell in code)}]"
     return Outcome(status, time.perf_counter() - started, cause, place, bad_input)
 
 
-def _kernel_manager(environment: Mapping[str, str], sockets: Path) -> type:
-    class OwnPython(AsyncKernelManager):
-        def __init__(self, **options: Any) -> None:
-            # Kernels that start together can pick the same free TCP port.
-            transport = "ipc" if os.name == "posix" else "tcp"
-            super().__init__(transport=transport, connection_file=str(sockets / "kernel.json"), **options)
-
-        @property
-        def kernel_spec(self) -> KernelSpec:
-            # An installed "python3" kernel may belong to another environment.
-            command = make_ipkernel_cmd(extra_arguments=["--log-level=ERROR", "--HistoryManager.enabled=False"])
-            literal = {name: value.replace("$", "$$") for name, value in environment.items()}
-            return KernelSpec(argv=command, language="python", env=literal)
-
-    return OwnPython
+def _interruptibly(work: Callable[[], Any], kill: Callable[[], None], stop: threading.Event) -> None:
+    """In the main thread papermill would swallow Ctrl-C, and return the notebook as if it had ended by itself."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work)
+        try:
+            while wait([running], timeout=0.2).not_done:
+                if stop.is_set():
+                    raise KeyboardInterrupt
+        except KeyboardInterrupt:
+            while not running.done():  # the kernel may be yet to start
+                kill()
+                wait([running], timeout=0.1)
+            raise
+    running.result()
 
 
 def _without_templates(path: Path) -> str:
     """papermill fills in anything between braces in a path."""
     return str(path.resolve()).replace("{", "{{").replace("}", "}}")
-
-
-def _was_interrupted(cell: Any) -> bool:
-    return any(output.get("ename") == "KeyboardInterrupt" for output in cell.get("outputs", []))
 
 
 def defaults(notebook: Path) -> dict[str, Any]:
@@ -111,6 +104,6 @@ def defaults(notebook: Path) -> dict[str, Any]:
             if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
                 name = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
                 found[ast.unparse(name)] = ast.literal_eval(statement.value)
-    except (ValueError, SyntaxError, AttributeError, nbformat.ValidationError) as error:
-        raise InputError(f"{notebook} is not a notebook whose `parameters` cell holds only literals.") from error
+    except (ValueError, SyntaxError, AttributeError, nbformat.ValidationError):
+        raise InputError(f"{notebook} is not a notebook whose `parameters` cell holds only literals.") from None
     return found

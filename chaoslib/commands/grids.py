@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from chaoslib.errors import InputError
+from chaoslib.store.files import existing_file
 
 MAX_GRID_BYTES = 1_000_000
 MAX_RUNS = 20_000
@@ -35,12 +36,12 @@ class _TextLoader(yaml.BaseLoader):
 
 def read_grid(path: Path, defaults: dict[str, Any]) -> list[dict[str, Any]]:
     """Every combination of the grid's values, each converted to the type of the notebook's default."""
-    if not path.is_file() or path.stat().st_size > MAX_GRID_BYTES:
-        raise InputError(f"The grid {path} is not a file of at most {MAX_GRID_BYTES / 1e6:g} MB.")
+    if (path := existing_file(path)).stat().st_size > MAX_GRID_BYTES:
+        raise InputError(f"The grid {path} is over {MAX_GRID_BYTES / 1e6:g} MB, which is the limit. Split it.")
     try:
         grid = yaml.load(path.read_bytes(), _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from error
+        raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(grid, dict) or not grid:
         raise InputError(f"{path} must give each parameter its values, such as `seed: [0, 1, 2]`.")
     axes = {}
@@ -48,13 +49,9 @@ def read_grid(path: Path, defaults: dict[str, Any]) -> list[dict[str, Any]]:
         if name not in defaults:
             hint = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, defaults, 1))
             raise InputError(f"The notebook has no parameter {name!r}.{hint} It has: {', '.join(defaults) or 'none'}.")
-        values = (
-            _files(name, given, path.parent)
-            if isinstance(given, dict)
-            else given
-            if isinstance(given, list)
-            else [given]
-        )
+        values = given if isinstance(given, list) else [given]
+        if isinstance(given, dict):
+            values = _files(name, given, path.parent)
         if not values:
             raise InputError(f"The grid gives {name} no values.")
         axes[name] = list(
@@ -68,12 +65,12 @@ def read_grid(path: Path, defaults: dict[str, Any]) -> list[dict[str, Any]]:
 def _files(name: str, given: dict[str, Any], home: Path) -> list[str]:
     if list(given) != ["files"] or not isinstance(given["files"], str):
         raise InputError(f'{name} must be a value, a list of values, or a pattern such as {{files: "rivers/*.csv"}}.')
-    pattern = os.path.expandvars(Path(given["files"]).expanduser())
+    pattern = os.path.expandvars(Path(given["files"].replace("\\", "/")).expanduser())
     for root in (Path(), home):
         matches = [root / match for match in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
         if files := [str(match) for match in matches if match.is_file()]:
             return files
-    raise InputError(f"No file matches {pattern!r}, from here or from the grid's folder.")
+    raise InputError(f"No file matches {pattern!r}, in {Path.cwd()} or in the grid's folder, {home.resolve()}.")
 
 
 def _typed(name: str, text: Any, default: Any) -> Any:

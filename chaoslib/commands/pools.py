@@ -1,86 +1,74 @@
 """Where a sweep's runs are performed: on this computer, or on a Dask cluster."""
 
-from collections import Counter
-from collections.abc import Iterator
+import itertools
+import threading
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any
 
-from chaoslib.commands.execution import Outcome
-from chaoslib.commands.runs import Made, Run, perform, usable_cores
+from chaoslib.commands.runs import Made, Run, failure, perform, usable_cores
 from chaoslib.errors import InputError
 
 CONNECT_SECONDS = 10
 WAIT_FOR_WORKERS_SECONDS = 60
 
+Finished = Generator[tuple[str, Made], None, None]
 
-def on_this_computer(runs: dict[str, Run], jobs: int) -> Iterator[tuple[str, Made]]:
+
+def on_this_computer(runs: dict[str, Run], jobs: int) -> Finished:
     """Each run has a kernel process of its own, so threads are enough to keep them going."""
-    jobs = min(jobs or usable_cores(), len(runs))
+    jobs, stop = min(jobs or usable_cores(), len(runs)), threading.Event()
     pool = ThreadPoolExecutor(jobs)
     try:
-        futures = {pool.submit(_attempt, run, max(usable_cores() // jobs, 1)): key for key, run in runs.items()}
+        futures = {pool.submit(perform, run, max(usable_cores() // jobs, 1), stop): key for key, run in runs.items()}
         for future in as_completed(futures):
             yield futures.pop(future), future.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
-def on_cluster(runs: dict[str, Run], jobs: int, address: str) -> Iterator[tuple[str, Made]]:
-    """Notebooks and input files go with each task and results come back with it. Dask redoes a lost worker's tasks."""
+def on_cluster(runs: Iterator[tuple[str, Run]], jobs: int, address: str) -> Finished:
+    """Dask places the runs, and redoes a lost worker's. They hold their input files, so few are sent ahead."""
     try:
         import distributed
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask. In the project's folder, run: pip install '.[cluster]'") from error
+    except ImportError:
+        raise InputError("--scheduler needs Dask. In the project's folder, run: pip install '.[cluster]'") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
-        except TimeoutError as error:
-            raise InputError(f"The scheduler at {address} has no workers. Start some with `dask worker`.") from error
-        waiting, running, cores = list(runs)[::-1], {}, {}  # type: ignore[var-annotated]
-        while waiting or running:
-            workers = client.scheduler_info(n_workers=-1)["workers"]
-            if unknown := [worker for worker in workers if worker not in cores]:
-                cores |= client.run(usable_cores, workers=unknown, on_error="ignore")
-            for worker, threads in _free_slots(workers, cores, [place for _, place in running.values()]):
-                if waiting and (not jobs or len(running) < jobs):
-                    key = waiting.pop()
-                    task = client.submit(
-                        _attempt, runs[key].packed(), threads, workers=[worker], allow_other_workers=True, pure=False
-                    )
-                    running[task] = key, worker
+        except TimeoutError:
+            raise InputError(f"The scheduler at {address} has no workers. Start some with `dask worker`.") from None
+        sent: dict[Any, str] = {}
+        finished = distributed.as_completed()
+        while True:
+            room = (jobs or max(sum(client.nthreads().values()), 1)) - len(sent)
+            for key, run in itertools.islice(runs, max(room, 0)):
+                task = client.submit(_perform_on_a_free_core, run, pure=False)
+                sent[task] = key
+                finished.add(task)
+            if not sent:
+                return
+            task = next(finished)
             try:
-                finished = distributed.wait(list(running), timeout=2, return_when="FIRST_COMPLETED").done
-            except TimeoutError:
-                continue
-            for task in finished:
-                try:
-                    made = task.result()
-                except Exception as error:  # such as a run that kills every worker that it is given to
-                    made = Outcome("failed", 0.0, f"{type(error).__name__}: {error}"), {}
-                yield running.pop(task)[0], made
+                made = task.result()
+            except Exception as error:  # such as a run that kills every worker that it is given to
+                made = failure(error)
+            yield sent.pop(task), made
 
 
-def _free_slots(workers: dict[str, dict], cores: dict[str, int], busy: list[str]) -> Iterator[tuple[str, int]]:
-    """A worker for each free slot, with the threads that a run may use. Workers on one host share its cores."""
-    taken = Counter(busy)
-    orphans = sum(count for worker, count in taken.items() if worker not in workers)
-    for host in sorted({details["host"] for details in workers.values()}):
-        local = [worker for worker, details in workers.items() if details["host"] == host and worker in cores]
-        host_cores = max((cores[worker] for worker in local), default=0)
-        slots = min(sum(workers[worker]["nthreads"] for worker in local), host_cores)
-        for _ in range(slots - sum(taken[worker] for worker in local)):
-            if (orphans := orphans - 1) < 0:
-                worker = min(local, key=lambda worker: taken[worker] / workers[worker]["nthreads"])
-                taken[worker] += 1
-                yield worker, max(host_cores // slots, 1)
+def _perform_on_a_free_core(run: Run) -> Made:
+    """Workers on one host share its cores. Dask's worker resources cannot say so, since they belong to one worker."""
+    import distributed
+    from distributed.comm import get_address_host
 
-
-def _attempt(run: Run, threads: int) -> Made:
-    """One run's trouble, such as a kernel that does not start, must not stop the others."""
-    try:
-        return perform(run, threads)
-    except Exception as error:
-        return Outcome("failed", 0.0, f"{type(error).__name__}: {error}"), {}
+    host, cores = get_address_host(distributed.get_worker().address), usable_cores()
+    slots = sum(
+        count for worker, count in distributed.get_client().nthreads().items() if get_address_host(worker) == host
+    )
+    with distributed.Semaphore(cores, name=f"chaoslib {host} {cores}"):
+        return perform(run, max(cores // max(slots, 1), 1))

@@ -1,18 +1,15 @@
 """One run of a sweep, in a form that can travel to a worker and back."""
 
-import dataclasses
-import hashlib
-import json
 import os
 import tempfile
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
-import chaoslib
 from chaoslib.commands.execution import Outcome, execute
+from chaoslib.commands.inputs import Contents
+from chaoslib.store.fingerprints import own_fingerprint
 
 THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
@@ -27,84 +24,42 @@ Made = tuple[Outcome, dict[str, bytes]]
 
 @dataclass(frozen=True)
 class Run:
-    """`inputs` holds the content of the files that the parameters name, for a worker that cannot see them."""
+    """`inputs` holds the files that the parameters name, for a worker that cannot see them."""
 
     name: str
     notebook: bytes
     parameters: dict[str, Any]
-    inputs: dict[str, dict[str, bytes]] = dataclasses.field(default_factory=dict)
-
-    def input_files(self) -> dict[str, list[Path]]:
-        values = [
-            item for value in self.parameters.values() for item in (value if isinstance(value, list) else [value])
-        ]
-        return {text: files for text in values if isinstance(text, str) and (files := _files_named(text))}
-
-    def key(self) -> str:
-        """Changes with the notebook's code, the parameters, the content of the input files and chaoslib's version."""
-        code = [cell.source for cell in nbformat.reads(self.notebook.decode(), 4).cells if cell.cell_type == "code"]
-        digest = hashlib.sha256(json.dumps([chaoslib.__version__, code, self.parameters], sort_keys=True).encode())
-        for path in (path for paths in self.input_files().values() for path in paths):
-            with path.open("rb") as stream:
-                digest.update(os.fsencode(path.name) + hashlib.file_digest(stream, "sha256").digest())
-        return digest.hexdigest()[:16]
-
-    def packed(self) -> "Run":
-        inputs = {text: {path.name: path.read_bytes() for path in paths} for text, paths in self.input_files().items()}
-        return dataclasses.replace(self, inputs=inputs)
+    inputs: Contents = field(default_factory=dict)
+    library: str = field(default_factory=own_fingerprint)
 
 
-def perform(run: Run, threads: int) -> Made:
+def perform(run: Run, threads: int, stop: threading.Event | None = None) -> Made:
     """Execute the notebook in a scratch folder, and return how it went and every file that it made."""
-    with tempfile.TemporaryDirectory(prefix="chaoslib-run-") as scratch:
-        home = Path(scratch)
-        places = {
-            text: _unpack(text, files, home / "inputs", number)
-            for number, (text, files) in enumerate(run.inputs.items())
-        }
-
-        def placed(value: Any) -> Any:
-            return [*map(placed, value)] if isinstance(value, list) else places.get(value, value)
-
-        (home / run.name).write_bytes(run.notebook)
-        environment = {"CHAOSLIB_OUT": str(home / "out"), **dict.fromkeys(THREAD_VARIABLES, str(threads))}
-        parameters, folder = (
-            {name: placed(value) for name, value in run.parameters.items()},
-            home / "inputs" if places else None,
-        )
-        outcome = execute(
-            home / run.name, home / "out" / run.name, parameters, environment, progress=False, folder=folder
-        )
-        made = [path for path in (home / "out").rglob("*") if path.is_file()]
-        return outcome, {path.relative_to(home / "out").as_posix(): path.read_bytes() for path in made}
-
-
-def _files_named(text: str) -> list[Path]:
-    """A file, with the other half of a WFDB record, or the files in a folder."""
+    if run.library != own_fingerprint():
+        return Outcome("failed", 0.0, "The worker has another chaoslib. Install the same one on every machine."), {}
     try:
-        path = Path(text).expanduser()
-        if text.strip("./~") and path.is_dir():
-            return sorted(filter(Path.is_file, path.iterdir()))
-        partners = [path.with_suffix(suffix) for suffix in (".hea", ".dat") if path.suffix in (".hea", ".dat")]
-        return sorted(filter(Path.is_file, {path, *partners}))
-    except (OSError, RuntimeError):  # text that cannot be a path
-        return []
+        with tempfile.TemporaryDirectory(prefix="chaoslib-run-") as scratch:
+            return _perform_in(Path(scratch), run, threads, stop)
+    except Exception as error:  # one run's trouble, such as a kernel that does not start, must not stop the others
+        return failure(error)
 
 
-def _unpack(text: str, files: dict[str, bytes], working_folder: Path, number: int) -> str:
-    """Write the files, and return the text that names them here.
-
-    A relative path keeps its text, which may after all be a column's name that a file happens to share.
-    """
-    path = Path(text)
-    if path.is_absolute() or ".." in path.parts or text.startswith("~"):
-        text = str(path := Path(f"elsewhere-{number}") / path.name.replace("..", "parent"))
-    folder = working_folder / (path.parent if path.name in files else path)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-    return text
+def failure(error: Exception) -> Made:
+    return Outcome("failed", 0.0, f"{type(error).__name__}: {error}"), {}
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _perform_in(home: Path, run: Run, threads: int, stop: threading.Event | None) -> Made:
+    working, out = home / "inputs", home / "out"
+    for name, content in run.inputs.items():
+        (working / name if content is None else (working / name).parent).mkdir(parents=True, exist_ok=True)
+        if content is not None:
+            (working / name).write_bytes(content)
+    (home / run.name).write_bytes(run.notebook)
+    environment = {"CHAOSLIB_OUT": str(out), **dict.fromkeys(THREAD_VARIABLES, str(threads))}
+    options: dict[str, Any] = {"progress": False, "folder": working if run.inputs else None, "stop": stop}
+    outcome = execute(home / run.name, out / run.name, run.parameters, environment, **options)
+    return outcome, {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}

@@ -1,5 +1,7 @@
 """Execute the notebooks, and publish what they make."""
 
+import json
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -10,9 +12,15 @@ import nbformat
 from chaoslib import paths, settings
 from chaoslib.commands.execution import Outcome, defaults, execute
 from chaoslib.errors import InputError
-from chaoslib.series.documents import replacing
+from chaoslib.store.files import replacing, require_writable
 
 PROFILES = ("quick", "paper")
+SAVED_BY_NOTEBOOKS = (
+    "summary.json",
+    "tables/results.json",
+    "figures/[0-9][0-9]_*.png",
+    *(f"data/{folder}/*.json" for folder in ("models", "refined", "results")),
+)
 
 
 def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
@@ -32,6 +40,9 @@ def run_study(notebooks: Sequence[Path], out: Path, profile: str) -> dict[Path, 
         raise InputError(
             "That folder holds the project's own notebooks, which only `make publish` rewrites. Choose another."
         )
+    for folder in (out, *(out / name for name in ("notebooks", "figures", "tables", "data"))):
+        require_writable(folder)
+    _refuse_to_replace(out, notebooks)
     outcomes = {}
     for number, notebook in enumerate(notebooks, 1):
         parameters = {"profile": profile} if profile != "quick" and "profile" in defaults(notebook) else {}
@@ -45,6 +56,27 @@ def run_study(notebooks: Sequence[Path], out: Path, profile: str) -> dict[Path, 
     return outcomes
 
 
+def _refuse_to_replace(out: Path, notebooks: Sequence[Path]) -> None:
+    """A study replaces what an earlier one made, which is known by the notebooks that it executed."""
+    executed = [path for one in find_notebooks() if _made_by_a_study(path := out / "notebooks" / one.name)]
+    others = [path for one in notebooks if (path := out / "notebooks" / one.name).exists() and path not in executed]
+    if not executed:
+        others += [path for pattern in SAVED_BY_NOTEBOOKS for path in out.glob(pattern)]
+    if (out / "report.html").exists():
+        others += out.glob("summary.json")
+    if others:
+        raise InputError(f"{others[0]} was not made by a study, and could be overwritten. Choose another --out.")
+
+
+def _made_by_a_study(path: Path) -> bool:
+    """papermill notes where it wrote the notebook, which for a study is the scratch name that `replacing` gave."""
+    try:
+        written_to = json.loads(path.read_bytes())["metadata"]["papermill"]["output_path"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+    return bool(re.search(r"\.[0-9a-f]{32}\.ipynb$", str(written_to)))
+
+
 def publish(notebooks: Sequence[Path], profile: str) -> bool:
     """Rewrite the committed notebooks, figures and data, if none of the notebooks fails.
 
@@ -53,6 +85,7 @@ def publish(notebooks: Sequence[Path], profile: str) -> bool:
     home = paths.NOTEBOOKS.parent
     if not (home / "pyproject.toml").exists():
         raise InputError("Publishing needs a checkout of the project. Use `chaoslib study` instead.")
+    require_writable(home, "Publish from a checkout that you can write in.")
     if settings.choice("profile", profile, PROFILES) == "paper":
         long_ones = [notebook for notebook in notebooks if "profile" in defaults(notebook)]
         if not _run_and_copy(long_ones, "paper", home, ["data"]):

@@ -1,65 +1,84 @@
-"""Run a notebook over a grid, resumably, and gather the results in one table."""
+"""Run a notebook over a grid, resumably."""
 
-import csv
-import json
+import contextlib
+import shutil
 from pathlib import Path
-from typing import Any
 
+import nbformat
 import pandas as pd
 from tqdm import tqdm
 
 from chaoslib import settings, store
-from chaoslib.commands import pools
+from chaoslib.commands import pools, sweep_tables
 from chaoslib.commands.execution import defaults
 from chaoslib.commands.grids import read_grid
+from chaoslib.commands.inputs import InputFiles, with_forward_slashes
 from chaoslib.commands.runs import Made, Run
 from chaoslib.commands.study import find_notebooks
 from chaoslib.errors import InputError
-from chaoslib.series.documents import replacing
+from chaoslib.store.files import existing_file, replacing, require_writable
+from chaoslib.store.fingerprints import fingerprint, own_fingerprint
+from chaoslib.store.tables import index_as_columns
 
-OUTCOME = "outcome.json"
+OUTCOME, KEPT = "outcome.json", "tables/results.json"
 
 
 def run_sweep(name: str, grid: Path, out: Path, jobs: int, scheduler: str) -> bool:
     """Whether every run succeeded."""
     notebook, jobs = _find(name), settings.whole("--jobs", jobs, least=0, most=4096)
-    content = notebook.read_bytes()
-    runs = [Run(notebook.name, content, parameters) for parameters in read_grid(grid, defaults(notebook))]
-    by_key = {run.key(): run for run in runs}
-    if not (out / "runs").is_dir() and (taken := sorted(out.glob("results.*"))):
-        raise InputError(f"{taken[0]} was not made by a sweep, and would be overwritten. Choose another --out.")
-    (out / "runs").mkdir(parents=True, exist_ok=True)
+    content, given = notebook.read_bytes(), defaults(notebook)
+    combinations, inputs = with_forward_slashes(read_grid(grid, given)), InputFiles(given, out)
+    require_writable(out)
+    require_writable(out / "runs")
+    sweep_tables.refuse_to_replace(out)
 
-    todo = {key: run for key, run in by_key.items() if _outcome(out / "runs" / key)["status"] != "done"}
-    print(f"{len(by_key)} runs, {len(by_key) - len(todo)} of them already done.", flush=True)
+    code = [cell.source for cell in nbformat.read(notebook, 4).cells if cell.cell_type == "code"]
+    method = fingerprint([own_fingerprint(), code])
+    runs = {fingerprint([method, sorted(one.items()), inputs.checksums(one)])[:16]: one for one in combinations}
+    todo = {key: one for key, one in runs.items() if _read_run(out / "runs" / key)[0]["status"] != "done"}
+    for parameters in todo.values() if scheduler else []:
+        inputs.check_sendable(parameters)
+    print(f"{len(runs)} runs, {len(runs) - len(todo)} of them already done.", flush=True)
     if todo:
-        finished = pools.on_cluster(todo, jobs, scheduler) if scheduler else pools.on_this_computer(todo, jobs)
-        for key, made in tqdm(finished, total=len(todo), unit="run"):
-            _save(out / "runs" / key, by_key[key], made)
-            if made[0].status != "done":
-                tqdm.write(f"{by_key[key].parameters} {made[0].status}: {made[0].cause}")
+        if scheduler:
+            packed = ((key, Run(notebook.name, content, *inputs.packed(one))) for key, one in todo.items())
+            finished = pools.on_cluster(packed, jobs, scheduler)
+        else:
+            finished = pools.on_this_computer(
+                {key: Run(notebook.name, content, one) for key, one in todo.items()}, jobs
+            )
+        with contextlib.closing(finished):
+            for key, made in tqdm(finished, total=len(todo), unit="run"):
+                _save_run(out / "runs" / key, runs[key], made)
+                if made[0].status != "done":
+                    tqdm.write(f"{runs[key]} {made[0].status}: {made[0].cause}")
 
-    table = pd.DataFrame([row for key, run in by_key.items() for row in _rows(out / "runs" / key, run)], dtype=object)
-    store.write_result(out / "results.json", table, {"notebook": notebook.name}, overwrite=True)
-    with replacing(out / "results.csv") as scratch:
-        table.rename(columns=_inert).map(_inert).to_csv(scratch, index=False, quoting=csv.QUOTE_NONNUMERIC)
-    unfinished = table.loc[table["status"] != "done", "run"].nunique()
-    print(f"{len(by_key) - unfinished} done, {unfinished} not. See {out / 'results.csv'}")
+    gathered = [(one, *_read_run(out / "runs" / key)) for key, one in runs.items()]
+    sweep_tables.write(out, notebook.name, gathered)
+    unfinished = sum(outcome["status"] != "done" for _, outcome, _ in gathered)
+    print(f"{len(runs) - unfinished} done, {unfinished} not. See {out / 'results.csv'}")
     return not unfinished
 
 
 def _find(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
-    found = find_notebooks([name])
+    try:
+        found = find_notebooks([name])
+    except InputError:
+        if name.endswith(".ipynb") or len(Path(name).parts) > 1:
+            return existing_file(name)
+        raise
     if len(found) > 1:
         raise InputError(f"{name!r} could be any of {', '.join(path.stem for path in found)}.")
     return found[0]
 
 
-def _save(folder: Path, run: Run, made: Made) -> None:
+def _save_run(folder: Path, parameters: sweep_tables.Row, made: Made) -> None:
     """The outcome goes last, so that a run counts as done only when all its files are there."""
     outcome, files = made
+    if folder.exists():  # what a failed attempt left must not pass for this one's
+        shutil.rmtree(folder)
     for name, content in files.items():
         with replacing(folder / name) as scratch:
             scratch.write_bytes(content)
@@ -67,28 +86,17 @@ def _save(folder: Path, run: Run, made: Made) -> None:
         "status": outcome.status,
         "seconds": round(outcome.seconds, 1),
         "error": " ".join(filter(None, [outcome.cause, outcome.place and f"In {outcome.place}"])),
+        "has_table": KEPT in files,
     }
-    store.write_result(folder / OUTCOME, pd.DataFrame([row]), run.parameters, overwrite=True)
+    store.write_result(folder / OUTCOME, pd.DataFrame([row]), parameters, overwrite=True)
 
 
-def _outcome(folder: Path) -> dict[str, Any]:
-    if not (folder / OUTCOME).exists():
-        return {"status": "unfinished"}
-    return store.read_result(folder / OUTCOME).table.iloc[0].to_dict()
-
-
-def _rows(folder: Path, run: Run) -> list[dict[str, Any]]:
-    about = {**run.parameters, "run": folder.name, **_outcome(folder)}
-    kept = folder / "tables" / "results.json"
-    rows = store.read_result(kept).table.to_dict("records") if about["status"] == "done" and kept.exists() else []
-    return [
-        about | {f"result_{name}" if name in about else name: value for name, value in row.items()}
-        for row in rows or [{}]
-    ]
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that begins like a formula."""
-    if isinstance(value, list | dict):
-        return json.dumps(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ")[:1] in tuple("=+-@\t\r") else value
+def _read_run(folder: Path) -> tuple[sweep_tables.Row, list[sweep_tables.Row]]:
+    """How it went, and the rows that it kept. A run whose files are missing or damaged is unfinished."""
+    try:
+        outcome = store.read_result(folder / OUTCOME).table.to_dict("records")[0]
+        has_rows = outcome.pop("has_table") and outcome["status"] == "done"
+        rows = index_as_columns(store.read_result(folder / KEPT).table).to_dict("records") if has_rows else []
+    except (InputError, LookupError):
+        outcome, rows = {"status": "unfinished"}, []
+    return {"run": folder.name, **outcome}, rows

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from chaoslib import paths
 from chaoslib.errors import DataUnavailable, InputError
+from chaoslib.store.files import require_writable
 
 
 def own_files(pattern: str) -> list[Path]:
@@ -19,9 +20,14 @@ def own_files(pattern: str) -> list[Path]:
     return sorted(Path(folder).expanduser().rglob(pattern))
 
 
-def refuse_if_offline(what: str, remedy: str) -> None:
+def check_can_download(what: str, remedy: str) -> None:
     if os.environ.get("CHAOSLIB_OFFLINE", "").lower() not in ("", "0", "false", "no"):
-        raise DataUnavailable(f"{what} is not on this computer, and CHAOSLIB_OFFLINE forbids downloads. {remedy}")
+        searched = " or ".join(filter(None, [os.environ.get("CHAOSLIB_DATA"), str(paths.cache() / "downloads")]))
+        raise DataUnavailable(f"{what} is not in {searched}, and CHAOSLIB_OFFLINE forbids downloads. {remedy}")
+    try:
+        require_writable(paths.cache() / "downloads", paths.CACHE_REMEDY)
+    except InputError as error:
+        raise DataUnavailable(f"{what} has to be downloaded. {error}") from None
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,8 @@ class Download:
         remedy = f"Get {self.url} and put it, unchanged, in the folder named by CHAOSLIB_DATA."
         if own:
             raise InputError(f"{own[0]} does not have the expected SHA256 hash. {remedy}")
-        refuse_if_offline(self.filename, remedy)
+        check_can_download(self.filename, remedy)
         try:
             return Path(pooch.retrieve(self.url, f"sha256:{self.sha256}", self.filename, cached.parent))
         except (OSError, ValueError) as error:  # a failed connection; a wrong hash
-            raise DataUnavailable(f"Could not download {self.filename}. {remedy} The cause: {error}") from error
+            raise DataUnavailable(f"Could not download {self.filename}. {remedy} The cause: {error}") from None

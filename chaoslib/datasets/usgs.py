@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from chaoslib import paths
-from chaoslib.datasets.downloads import own_files, refuse_if_offline
+from chaoslib.datasets.downloads import check_can_download, own_files
 from chaoslib.errors import DataUnavailable, InputError
-from chaoslib.series.documents import replacing
 from chaoslib.series.gate import as_series
+from chaoslib.store.files import replacing
 
 DISCHARGE, DAILY_MEAN = "00060", "00003"
 
@@ -29,7 +29,7 @@ def daily_flow(gauge: str, first: datetime.date | None, last: datetime.date | No
     if not cached.exists():
         what = f"{gauge} from {first or 'its first day'} to {last or 'its last day'}"
         remedy = f"Put {gauge}.csv, with the columns date and q_cfs, in the folder named by CHAOSLIB_DATA.{held}"
-        refuse_if_offline(what, remedy)
+        check_can_download(what, remedy)
         flow = _download(gauge, first, last, what, remedy)
         with replacing(cached) as scratch:
             flow.rename("q_cfs").rename_axis("date").to_csv(scratch)
@@ -51,7 +51,7 @@ def _download(gauge: str, first: datetime.date | None, last: datetime.date | Non
             skip_geometry=True,
         )
     except DataRetrievalError as error:
-        raise DataUnavailable(f"Could not download {what}. Try again later. {remedy} The cause: {error}") from error
+        raise DataUnavailable(f"Could not download {what}. Try again later. {remedy} The cause: {error}") from None
     if rows.empty or rows["value"].isna().all():
         raise DataUnavailable(
             f"The USGS has no mean daily discharge for {what}. Check the gauge's number and the years."
@@ -65,4 +65,4 @@ def _read(path: Path) -> pd.Series:
         flow = table["q_cfs"].set_axis(pd.to_datetime(table["date"], format="ISO8601"))
         return as_series(flow, min_length=1, allow_constant=True)
     except (KeyError, ValueError) as error:
-        raise InputError(f"{path} needs the columns date (year-month-day) and q_cfs. The cause: {error}") from error
+        raise InputError(f"{path} needs the columns date (year-month-day) and q_cfs. The cause: {error}") from None

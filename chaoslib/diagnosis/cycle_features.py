@@ -1,13 +1,14 @@
 """Whether one cycle determines the next: the question that tells chaos from like pulses at random times."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from chaoslib.diagnosis.shape_features import small_log
+from chaoslib.kernels.cycles import midway_crossings, turning_points
 from chaoslib.phase_space.embedding import spread_rows
 from chaoslib.phase_space.neighbours import nearest_apart
-from chaoslib.series.gate import Floats, Ints
+from chaoslib.series.gate import Floats
+from chaoslib.series.regression import ridge
 
 SWINGS = {"ripple": 0.6, "cycle": 1.5}  # in standard deviations
 TRAITS = ("height", "depth", "duration")
@@ -29,7 +30,7 @@ def cycle_features(bridged: Floats, gaps: NDArray[np.bool_]) -> dict[str, float]
 
 def cycle_table(bridged: Floats, gaps: NDArray[np.bool_], swing: float) -> Floats:
     """For each rise and fall of at least `swing`, its peak, trough and relative duration; NaN if it spans a gap."""
-    turns = _turning_points(bridged, swing)
+    turns = turning_points(bridged, swing)
     count = (len(turns) - 2) // 2
     if count < 1:
         return np.empty((0, 3))
@@ -37,7 +38,7 @@ def cycle_table(bridged: Floats, gaps: NDArray[np.bool_], swing: float) -> Float
     before, at, after = (bridged[np.clip(turns + offset, 0, len(bridged) - 1)] for offset in (-1, 0, 1))
     extreme = at + (after - before) ** 2 / (8 * np.where(2 * at != before + after, 2 * at - before - after, np.inf))
     # Halfway up the rise, the time is far less sensitive to noise than at the peak.
-    rises = _crossings(bridged, turns[::2], turns[1::2])
+    rises = midway_crossings(bridged, turns[::2], turns[1::2])
     durations = np.diff(rises)
     table = np.column_stack([extreme[1:-1:2], extreme[2::2], durations / np.median(durations)])
     gaps_before = np.cumsum(gaps)
@@ -68,7 +69,7 @@ def _measures(cycles: Floats) -> Floats:
 
     from_one = errors(now, following)
     from_three = errors(history * np.repeat([1, 0.7, 0.5], 3), np.stack([following, later], axis=1))
-    linear = following - history @ np.linalg.solve(history.T @ history + np.eye(9), history.T @ following)
+    linear = following - history @ ridge(history, following, 1.0)
     return np.array(
         [
             small_log(spread),
@@ -80,27 +81,3 @@ def _measures(cycles: Floats) -> Floats:
             small_log(root_mean_square(linear) / size),
         ]
     )
-
-
-@numba.njit(cache=True, nogil=True)
-def _turning_points(values: Floats, swing: float) -> Ints:
-    """Troughs and peaks in turn, from a trough on, each at least `swing` from the one before."""
-    turns, count, best, sign = np.empty(len(values), np.int64), -1, 0, 1.0
-    for t in range(len(values)):
-        if sign * values[t] > sign * values[best]:
-            best = t
-        elif sign * (values[best] - values[t]) >= swing:
-            turns[max(count, 0)] = best  # the first peak may be the record's edge, and is overwritten
-            count, best, sign = count + 1, t, -sign
-    return turns[: max(count, 0)]
-
-
-@numba.njit(cache=True, nogil=True)
-def _crossings(values: Floats, troughs: Ints, peaks: Ints) -> Floats:
-    times = np.empty(len(peaks))
-    for row, t in enumerate(peaks):
-        level = (values[troughs[row]] + values[t]) / 2
-        while values[t] > level:
-            t -= 1
-        times[row] = t + (level - values[t]) / (values[t + 1] - values[t])
-    return times

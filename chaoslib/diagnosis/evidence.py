@@ -11,8 +11,8 @@ from chaoslib.diagnosis.forecast_features import LEADS, leads_for
 from chaoslib.diagnosis.preparation import Prepared
 from chaoslib.diagnosis.shape_features import FLOOR
 from chaoslib.errors import InputError
+from chaoslib.hypothesis_tests.independence import bds
 from chaoslib.invariants.lyapunov import largest_lyapunov
-from chaoslib.nonlinearity.independence import bds
 from chaoslib.phase_space.predictability import MAX_ERROR_RATIO
 from chaoslib.series.gate import Floats
 
@@ -32,7 +32,7 @@ def evidence(prepared: Prepared, found: Mapping[str, float]) -> pd.DataFrame:
 
     local = np.array([np.fmin.reduce([size(f"{name} error {lead}") for name in EMBEDDINGS]) for lead in LEADS])
     linear = np.array([size(f"linear {lead}") for lead in LEADS])
-    leads, ratios = leads_for(prepared.unit) * prepared.step, np.nan_to_num((local + 0.01) / (linear + 0.01), nan=1.0)
+    leads, ratios = leads_for(prepared.scaled) * prepared.step, np.nan_to_num((local + 0.01) / (linear + 0.01), nan=1.0)
     best = np.fmin(local, linear)
     following = np.fmin.reduce(
         [size(f"{kind} height from {past}") for kind in ("ripple", "cycle") for past in ("one", "three")]
@@ -76,7 +76,7 @@ def evidence(prepared: Prepared, found: Mapping[str, float]) -> pd.DataFrame:
         _lyapunov(prepared),
         _check(
             NONLINEARITY,
-            _nonlinearity(prepared.unit),
+            _nonlinearity(prepared.scaled),
             NONLINEAR_ABOVE,
             ("linear", "nonlinear"),
             "Standard normal for linear noise, even if distorted.",
@@ -97,7 +97,7 @@ def _check(name: str, value: float, threshold: float, below_and_above: tuple[str
 
 def _lyapunov(prepared: Prepared) -> Row:
     try:
-        found = largest_lyapunov(prepared.unit, dt=prepared.step)
+        found = largest_lyapunov(prepared.scaled, dt=prepared.step)
         value, reason = found.value, found.reason
     except InputError as error:
         value, reason = math.nan, str(error)
@@ -110,8 +110,8 @@ def _lyapunov(prepared: Prepared) -> Row:
     )
 
 
-def _nonlinearity(unit: Floats) -> float:
-    ranks = pd.Series(unit).rank()
+def _nonlinearity(scaled: Floats) -> float:
+    ranks = pd.Series(scaled).rank()
     try:
         return float(
             np.abs(bds(ndtri(ranks / (ranks.count() + 1)), max_dim=4, distance=1, residuals=True).statistic).max()

@@ -10,7 +10,7 @@ from chaoslib.diagnosis.shape_features import small_log
 from chaoslib.invariants import divergence, jacobians
 from chaoslib.phase_space.autocorrelation import autocorrelation
 from chaoslib.phase_space.embedding import complete_times
-from chaoslib.phase_space.predictability import linear_errors, local_forecasts
+from chaoslib.phase_space.predictability import linear_errors, local_errors
 from chaoslib.series.gate import Floats, Ints
 
 LEADS = np.array([1, 2, 4, 8, 16, 48, 160])
@@ -20,45 +20,45 @@ MIN_REFERENCES = 30
 THEILER = 8
 
 
-def leads_for(unit: Floats) -> Ints:
-    return np.minimum(LEADS, max(len(unit) // 6, 1))
+def leads_for(scaled: Floats) -> Ints:
+    return np.minimum(LEADS, max(len(scaled) // 6, 1))
 
 
-def forecast_features(unit: Floats, delay: int) -> dict[str, float]:
-    leads = leads_for(unit)
+def forecast_features(scaled: Floats, delay: int) -> dict[str, float]:
+    leads = leads_for(scaled)
     found: dict[str, float] = {}
-    for name, span in {"linear": 16, "long linear": min(16 * 2 * delay, len(unit) // 8)}.items():
-        found |= _by_lead(name, small_log(linear_errors(unit, span, leads)))
+    for name, span in {"linear": 16, "long linear": min(16 * 2 * delay, len(scaled) // 8)}.items():
+        found |= _by_lead(name, small_log(linear_errors(scaled, span, leads)))
     embeddings = {"plane": (2, 1), "short": (4, 1), "dense": (8, 1), "wide": (4, delay), "long": (12, delay - 1)}
     for name, (dim, step) in embeddings.items():
-        found |= {f"{name} {what}": value for what, value in _in_embedding(unit, dim, step, leads).items()}
+        found |= {f"{name} {what}": value for what, value in _in_embedding(scaled, dim, step, leads).items()}
     # Linear Gaussian noise is as predictable backwards as forwards, and a dissipative system is not.
     found |= {
-        f"backward {what}": value for what, value in _in_embedding(unit[::-1].copy(), 4, delay - 1, leads).items()
+        f"backward {what}": value for what, value in _in_embedding(scaled[::-1].copy(), 4, delay - 1, leads).items()
     }
-    return found | _growth_features(unit, delay)
+    return found | _growth_features(scaled, delay)
 
 
-def _growth_features(unit: Floats, delay: int) -> dict[str, float]:
+def _growth_features(scaled: Floats, delay: int) -> dict[str, float]:
     """The raw material of `largest_lyapunov`, without its guards."""
     stretching, curve = np.full(3, np.nan), np.full(len(STEPS), np.nan)
-    if len(complete_times(unit, 6, delay, ahead=delay)) > 2 * MIN_REFERENCES:
+    if len(complete_times(scaled, 6, delay, ahead=delay)) > 2 * MIN_REFERENCES:
         for place, (dim, step) in enumerate([(2, 1), (4, 1), (5, delay)]):
-            growth = jacobians.log_growth(unit, dim, step, THEILER, count=20, most=250)[0]
+            growth = jacobians.log_growth(scaled, dim, step, THEILER, count=20, most=250)[0]
             stretching[place] = np.arcsinh(20 * growth.mean()) if len(growth) else np.nan
-        smooth = bool(autocorrelation(unit, 1)[1] > 0.3)
-        pairs = divergence.neighbourhoods(unit, 6, delay if smooth else 1, THEILER, 1, smooth, most=300)
+        smooth = bool(autocorrelation(scaled, 1)[1] > 0.3)
+        pairs = divergence.neighbourhoods(scaled, 6, delay if smooth else 1, THEILER, 1, smooth, most=300)
         curve = divergence.typical(
-            pairs.log_distances(np.minimum(STEPS, len(unit) // 4), np.arange(len(pairs.references)))
+            pairs.log_distances(np.minimum(STEPS, len(scaled) // 4), np.arange(len(pairs.references)))
         )
     return {
         **{f"stretching {place}": value for place, value in enumerate(stretching)},
-        **{f"parting {STEPS[place]}": small_log(np.exp(curve[place])) for place in (0, 2, 4, 5, 6, 7, 8, 9, 10)},
+        **{f"divergence {STEPS[place]}": small_log(np.exp(curve[place])) for place in (0, 2, 4, 5, 6, 7, 8, 9, 10)},
     }
 
 
-def _in_embedding(unit: Floats, dim: int, delay: int, leads: Ints) -> dict[str, float]:
-    made = local_forecasts(unit, dim, delay, THEILER, leads, count=min(3 * dim + 8, 32), references=REFERENCES)
+def _in_embedding(scaled: Floats, dim: int, delay: int, leads: Ints) -> dict[str, float]:
+    made = local_errors(scaled, dim, delay, THEILER, leads, count=min(3 * dim + 8, 32), references=REFERENCES)
     if len(made.errors) < MIN_REFERENCES:
         errors = offsets = np.full((MIN_REFERENCES, len(leads)), np.nan)
         distance = np.array([np.nan])
@@ -66,15 +66,15 @@ def _in_embedding(unit: Floats, dim: int, delay: int, leads: Ints) -> dict[str, 
         errors, offsets, distance = made.errors, np.sqrt((made.neighbour_errors**2).mean(axis=1)), made.distances
     size = np.sqrt((errors**2).mean(axis=0))
     typical = np.sort(np.abs(errors), axis=0)[len(errors) // 2]
-    scaled = errors / (size + 1e-9)
+    relative = errors / (size + 1e-9)
     return {
         **_by_lead("error", small_log(size)),
         **_by_lead("typical error", small_log(typical)),
         **_by_lead("spread", small_log(offsets).mean(axis=0)),
         "distance": small_log(distance).mean(),
         "distance varies": small_log(distance).std(),
-        "error carries to 2": np.mean(scaled[:, 0] * scaled[:, 1]),
-        "error carries to 4": np.mean(scaled[:, 0] * scaled[:, 2]),
+        "error carries to 2": np.mean(relative[:, 0] * relative[:, 1]),
+        "error carries to 4": np.mean(relative[:, 0] * relative[:, 2]),
         # In chaos the closest pairs stay closest, since an error grows in proportion to its size.
         "closeness lasts to 4": _covariance(small_log(distance), small_log(offsets[:, 2])),
         "closeness lasts to 16": _covariance(small_log(distance), small_log(offsets[:, 4])),

@@ -9,8 +9,9 @@ import pandas as pd
 
 from chaoslib import paths, settings
 from chaoslib.errors import InputError
-from chaoslib.series.documents import read_document, write_document
+from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.series.gate import Floats
+from chaoslib.store.documents import read_document, write_document
 
 FORMAT = "chaoslib-verdict"
 CLASSES = ("chaotic", "regular", "stochastic")
@@ -58,7 +59,7 @@ def read_model(path: str | Path) -> VerdictModel:
             stored["features"], np.array(stored["mean"]), np.array(stored["spread"]), networks, stored["temperature"]
         )
     except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Rebuild it with notebook 07.") from error
+        raise InputError(f"{path} is damaged ({error!r}). Rebuild it with notebook 07.") from None
 
 
 @functools.cache
@@ -66,6 +67,7 @@ def shipped_model() -> VerdictModel:
     return read_model(paths.DATA / "models" / "verdict.json")
 
 
+@single_threaded_libraries
 def fit_model(features: pd.DataFrame, labels: pd.Series, *, seed: int = 0) -> VerdictModel:
     """Each network's weights are averaged over the second half of its training, which steadies it on unseen kinds."""
     from sklearn.neural_network import MLPClassifier

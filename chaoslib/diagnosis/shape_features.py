@@ -7,6 +7,7 @@ from scipy import fft
 
 from chaoslib.phase_space.autocorrelation import autocorrelation
 from chaoslib.series.gate import Floats
+from chaoslib.series.regression import detrended
 
 BANDS = 12
 LINE_OVER_MEDIAN = 15
@@ -18,37 +19,35 @@ def small_log(size: Any) -> Any:
     return np.log(np.abs(size) + FLOOR)
 
 
-def distribution_features(unit: Floats) -> dict[str, float]:
-    found = {"skew": np.arcsinh(np.mean(unit * unit * unit)), "tails": small_log(np.mean((unit * unit) ** 2))}
+def distribution_features(scaled: Floats) -> dict[str, float]:
+    found = {"skew": np.arcsinh(np.mean(scaled * scaled * scaled)), "tails": small_log(np.mean((scaled * scaled) ** 2))}
     for lag in (1, 2, 4, 8):
-        steps = unit[lag:] - unit[:-lag]
+        steps = scaled[lag:] - scaled[:-lag]
         size = np.sqrt(np.mean(steps * steps)) + 1e-9
         found[f"step {lag}"] = small_log(size)
         found[f"step skew {lag}"] = np.arcsinh(abs(np.mean(steps * steps * steps)) / size**3)
         found[f"step tails {lag}"] = small_log(np.mean(np.abs(steps)) / size)
     for order in (2, 4, 8):
-        differences = np.abs(np.diff(unit, order)) / 2**order
+        differences = np.abs(np.diff(scaled, order)) / 2**order
         found[f"roughness {order}"] = small_log(np.sqrt(np.mean(differences**2)))
         found[f"typical roughness {order}"] = small_log(np.median(differences))
-    parts = unit[: len(unit) // 8 * 8].reshape(8, -1)
+    parts = scaled[: len(scaled) // 8 * 8].reshape(8, -1)
     for name, by_part in {"level": parts.mean(axis=1), "spread": small_log(parts.std(axis=1))}.items():
         found[f"{name} varies"] = small_log(by_part.std())
         found[f"{name} varies unevenly"] = small_log(np.diff(by_part, 2).std())
     # A trend is smooth and leaves only white noise, where a random walk leaves more of itself at every scale.
-    basis = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(unit)), 16)
     for degree in (5, 16):
-        terms = basis[:, : degree + 1]
-        rest = unit - terms @ np.linalg.solve(terms.T @ terms, terms.T @ unit)
+        rest = detrended(scaled, degree)
         found[f"beside curve {degree}"] = small_log(rest.std())
         found[f"memory beside curve {degree}"] = np.mean(rest[1:] * rest[:-1]) / (rest.var() + FLOOR**2)
     return found
 
 
-def spectrum_features(unit: Floats) -> dict[str, float]:
+def spectrum_features(scaled: Floats) -> dict[str, float]:
     """Regular motion is lines on the flat floor of measurement noise; anything else has a shaped continuum."""
-    n = len(unit)
+    n = len(scaled)
     window = np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 2
-    power = np.abs(fft.rfft(unit * window))[1:] ** 2 + 1e-12
+    power = np.abs(fft.rfft(scaled * window))[1:] ** 2 + 1e-12
     power /= power.sum()
     bands = power[: len(power) // BANDS * BANDS].reshape(BANDS, -1)
     medians = np.median(bands, axis=1)
@@ -69,8 +68,8 @@ def spectrum_features(unit: Floats) -> dict[str, float]:
         skirt = np.concatenate([padded[peak - far : peak - near], padded[peak + near + 1 : peak + far + 1]])
         found[f"skirt {near}"] = small_log(np.sqrt(np.median(skirt) * len(power)))
 
-    correlation = autocorrelation(unit, n // 2) / (1 - np.arange(n // 2 + 1) / n)
-    energy = np.append(0, np.cumsum(unit * unit))
+    correlation = autocorrelation(scaled, n // 2) / (1 - np.arange(n // 2 + 1) / n)
+    energy = np.append(0, np.cumsum(scaled * scaled))
     lags = np.arange(n // 2 + 1)
     mismatch = (energy[n - lags] + energy[n] - energy[lags]) / (n - lags) - 2 * correlation
     for name, (first, last) in {"soon": (2, 33), "later": (33, max(n // 8, 66)), "late": (n // 4, n // 2)}.items():

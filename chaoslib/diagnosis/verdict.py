@@ -1,6 +1,5 @@
 """From a series to a verdict."""
 
-import html
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +12,9 @@ from chaoslib.diagnosis.features import features
 from chaoslib.diagnosis.model import CLASSES, VerdictModel, shipped_model
 from chaoslib.diagnosis.preparation import prepare
 from chaoslib.errors import InputError
-from chaoslib.results import Result
+from chaoslib.kernels.threads import single_threaded_libraries
+from chaoslib.results.figures import percent
+from chaoslib.results.result import Result
 from chaoslib.series.gate import SeriesLike, as_values
 
 MIN_VALUES = 220
@@ -31,12 +32,22 @@ class Diagnosis(Result):
     reason: str
     evidence: pd.DataFrame
 
-    def _repr_html_(self) -> str:
-        chances = ", ".join(f"{name} {chance:.0%}" for name, chance in self.probabilities.items())
-        table = self.evidence.to_html(index=False, float_format="{:.3g}".format, na_rep="")
-        return f"<p><b>{self.verdict.capitalize()}</b> ({chances}). {html.escape(self.reason)}</p>{table}"
+    drawn_by = "verdict_probabilities"
+
+    def answer(self) -> str:
+        if self.verdict == "inconclusive":
+            return "The verdict is inconclusive."
+        return f"The series is {self.verdict}, with a probability of {percent(self.probabilities[self.verdict])}."
+
+    def _notes(self) -> list[str]:
+        chances = ", ".join(f"{name} {percent(chance)}" for name, chance in self.probabilities.items())
+        return [self.reason, f"Probabilities: {chances}."]
+
+    def _table(self) -> pd.DataFrame:
+        return self.evidence
 
 
+@single_threaded_libraries
 def diagnose(x: SeriesLike, *, model: VerdictModel | None = None) -> Diagnosis:
     """Whether `x` is "chaotic", "regular" or "stochastic", or else "inconclusive". It needs no settings.
 
@@ -62,7 +73,7 @@ def diagnose(x: SeriesLike, *, model: VerdictModel | None = None) -> Diagnosis:
     found = features(prepared)
     chances = (model or shipped_model()).probabilities(pd.DataFrame([found])).iloc[0].round(6)
     table = evidence(prepared, found)
-    length_row["comment"] = f"Judged on {len(prepared.unit):,} " + (
+    length_row["comment"] = f"Judged on {len(prepared.scaled):,} " + (
         f"means of {prepared.step}." if prepared.step > 1 else "of them."
     )
     verdict, reason = decide(chances, found)
@@ -91,7 +102,7 @@ def decide(chances: Mapping[str, float], found: Mapping[str, float]) -> tuple[st
             "A record several times as long, or with less measurement noise, would settle it."
         )
     return first, {
-        "chaotic": "Like states have like futures at short range, and then part: low-dimensional chaos.",
+        "chaotic": "Like states have like futures at short range, and then diverge: low-dimensional chaos.",
         "regular": "Apart from measurement noise, the motion stays predictable: it repeats, or changes steadily.",
         "stochastic": "Randomness drives the dynamics, {}. Chaos of high dimension would look the same.",
     }[first]

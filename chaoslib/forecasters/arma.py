@@ -13,12 +13,14 @@ from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.forecasters.model import Fitted, Forecasts
 from chaoslib.forecasters.record import Record
+from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
 MAX_ORDER = 50
 MIN_LENGTH = 30
 
 
+@single_threaded_libraries
 def arma_orders(x: SeriesLike, *, max_p: int = 4, max_q: int = 2) -> pd.DataFrame:
     """Akaike's criterion (AIC) and Schwarz's (SBC) for each order (p, q); the lowest is the best.
 
@@ -36,15 +38,18 @@ class Arma:
     max_p: int = 4
     max_q: int = 2
 
+    uses_drivers = False
+
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
-        unit = standardised(as_values(past.values, min_length=MIN_LENGTH))
+        scaled = standardised(as_values(past.values, min_length=MIN_LENGTH))
         mean, scale = np.nanmean(past.values), np.nanstd(past.values)
         if self.order is None:
-            fits = _fit_all(unit, self.max_p, self.max_q)
+            fits = _fit_all(scaled, self.max_p, self.max_q)
             order = list(fits)[int(np.argmin(_criteria(past.values, fits)["SBC"]))]
         else:
+            settings.unused("beside a fixed order", max_p=self.max_p != Arma.max_p, max_q=self.max_q != Arma.max_q)
             order = _checked(self.order)
-            fits = _fit_orders(unit, [order])
+            fits = _fit_orders(scaled, [order])
 
         def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
             model = _model((record.values[: origins.max() + 1] - mean) / scale, order)
@@ -62,26 +67,26 @@ def _checked(order: Any) -> tuple[int, int]:
     return terms[0], terms[1]
 
 
-def _model(unit: Floats, order: tuple[int, int]) -> Any:
+def _model(scaled: Floats, order: tuple[int, int]) -> Any:
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
-    return SARIMAX(unit, order=(order[0], 0, order[1]), concentrate_scale=True)
+    return SARIMAX(scaled, order=(order[0], 0, order[1]), concentrate_scale=True)
 
 
-def _fit_all(unit: Floats, max_p: int, max_q: int) -> dict[tuple[int, int], tuple[Floats, float]]:
+def _fit_all(scaled: Floats, max_p: int, max_q: int) -> dict[tuple[int, int], tuple[Floats, float]]:
     max_p, max_q = _checked((max_p, max_q))
-    return _fit_orders(unit, list(itertools.product(range(max_p + 1), range(max_q + 1)))[1:])
+    return _fit_orders(scaled, list(itertools.product(range(max_p + 1), range(max_q + 1)))[1:])
 
 
-def _fit_orders(unit: Floats, orders: list[tuple[int, int]]) -> dict[tuple[int, int], tuple[Floats, float]]:
+def _fit_orders(scaled: Floats, orders: list[tuple[int, int]]) -> dict[tuple[int, int], tuple[Floats, float]]:
     """The coefficients and log-likelihood of each order that can be fitted."""
     fits: dict[tuple[int, int], tuple[Floats, float]] = {}
     for p, q in orders:
-        found = _maximise(_model(unit, (p, q)), None)
+        found = _maximise(_model(scaled, (p, q)), None)
         # A fit that is worse than a smaller model's is a local optimum, and the smaller model is the better start.
         for smaller, place in (((p - 1, q), p - 1), ((p, q - 1), p + q - 1)):
             if smaller in fits and fits[smaller][1] > found[1]:
-                again = _maximise(_model(unit, (p, q)), np.insert(fits[smaller][0], place, 0.0))
+                again = _maximise(_model(scaled, (p, q)), np.insert(fits[smaller][0], place, 0.0))
                 found = max(found, again, key=lambda fit: fit[1])
         if np.isfinite(found[1]):
             fits[p, q] = found

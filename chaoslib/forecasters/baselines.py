@@ -16,6 +16,8 @@ HALF_WINDOW = 15
 class Persistence:
     """Repeat the last value."""
 
+    uses_drivers = False
+
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
         return Fitted(lambda record, origins, lead: Forecasts(origins, record.values[origins]), {})
 
@@ -23,6 +25,8 @@ class Persistence:
 @dataclass(frozen=True)
 class Climatology:
     """The past mean within 15 days of the same date, or an hour of the same time of day; without dates, the mean."""
+
+    uses_drivers = False
 
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
         mean, cycle = np.nanmean(past.values), past.calendar_cycle()

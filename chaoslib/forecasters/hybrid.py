@@ -9,9 +9,9 @@ from scipy.optimize import nnls
 from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.forecasters import learners, local_linear
-from chaoslib.forecasters.learners import Examples, Learned
+from chaoslib.forecasters.learners import Examples, Regression
 from chaoslib.forecasters.model import MAX_TRAINING_ORIGINS, Fitted, Forecasts, blocked_folds
-from chaoslib.forecasters.predictors import Describer, Predictors
+from chaoslib.forecasters.predictors import FeatureExtractor, Predictors
 from chaoslib.forecasters.record import Record
 from chaoslib.phase_space.embedding import spread_rows
 from chaoslib.series.gate import Floats, Ints
@@ -27,8 +27,8 @@ QUADRATIC_DIMS = (2, 3, 4, 5, 6, 7)
 MAX_LOCAL_NEIGHBOURS = 200
 # How firmly the weights are held near equal, against a relative loss of squared error. A few floods decide a river's
 # validation error, so small differences between members are mostly luck.
-EVENNESS = 0.05
-MAX_DISSENT = 0.3
+WEIGHT_SHRINKAGE = 0.05
+MAX_DEVIATION = 0.3
 DECISIVE = 0.6  # local maps with this share of the others' squared error are not held back
 
 
@@ -44,21 +44,21 @@ class Hybrid:
 
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
         members = [settings.choice("members", name, MEMBERS) for name in settings.one_or_more("members", self.members)]
-        describe = Describer.of(past)
-        known = describe(past)
-        blends = {lead: _Blend(past, describe, known, lead, members, seed) for lead in leads}
+        extract = FeatureExtractor.of(past)
+        known = extract(past)
+        blends = {lead: _Blend(past, extract, known, lead, members, seed) for lead in leads}
         floor = 0.0 if past.never_negative else -np.inf
 
-        def restored(unit: Forecasts) -> Forecasts:
+        def restored(scaled: Forecasts) -> Forecasts:
             mean, centre = (
-                None if part is None else np.maximum(describe.scale.restore(part), floor) for part in unit[1:]
+                None if part is None else np.maximum(extract.scale.restore(part), floor) for part in scaled[1:]
             )
             assert mean is not None
-            return Forecasts(unit.origins, mean, centre)
+            return Forecasts(scaled.origins, mean, centre)
 
         def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
             record = record.head(origins.max() + 1)
-            return restored(blends[lead].predict(describe.scale.unit(record.values), describe(record), origins))
+            return restored(blends[lead].predict(extract.scale.scaled(record.values), extract(record), origins))
 
         weights = {lead: blend.shown_weights() for lead, blend in blends.items()}
         return Fitted(predict, {"weights": weights}, {lead: restored(blend.held_out) for lead, blend in blends.items()})
@@ -67,63 +67,65 @@ class Hybrid:
 class _Blend:
     """One lead's members and weights, in the units of `Scale`."""
 
-    def __init__(self, past: Record, describe: Describer, known: Predictors, lead: int, members: list[str], seed: int):
-        unit, origins = describe.scale.unit(past.values), past.scorable(lead)[-MAX_TRAINING_ORIGINS:]
+    def __init__(
+        self, past: Record, extract: FeatureExtractor, known: Predictors, lead: int, members: list[str], seed: int
+    ):
+        scaled, origins = extract.scale.scaled(past.values), past.scorable(lead)[-MAX_TRAINING_ORIGINS:]
         if len(origins) < MIN_ORIGINS:
             raise InputError(f"Only {len(origins)} values have a measured one {lead} steps later. Shorten the lead.")
-        self.lead, outcomes = lead, unit[origins + lead]
-        self.folds: list[dict[str, Learned]] = []
+        self.lead, outcomes = lead, scaled[origins + lead]
+        self.folds: list[dict[str, Regression]] = []
         checks: dict[str, list[Floats]] = {}
         for number, (fitted_on, block) in enumerate(blocked_folds(origins, lead)):
             fold_seed = int(settings.generator(seed, lead, number).integers(2**31))
-            examples = Examples(known.rows(origins[fitted_on]), outcomes[fitted_on], describe.scale, fold_seed)
+            examples = Examples(known.rows(origins[fitted_on]), outcomes[fitted_on], extract.scale, fold_seed)
             self.folds.append(_fit_members(examples, members))
-            for name, learned in self.folds[-1].items():
-                checks.setdefault(name, []).append(learned(known.rows(origins[block])))
+            for name, regression in self.folds[-1].items():
+                checks.setdefault(name, []).append(regression(known.rows(origins[block])))
         held_out = {name: np.concatenate(parts) for name, parts in checks.items()}
-        centre, self.skewed = held_out.pop("centre", None), describe.scale.skewed
-        held_out = self._reined_in(held_out)
+        centre, self.skewed = held_out.pop("centre", None), extract.scale.skewed
+        held_out = self._winsorised(held_out)
         # Errors grow with the level, and unweighted the few largest floods would choose alone.
-        emphasis = 1 / np.sqrt(np.abs(unit[origins]) + 1) if describe.scale.skewed else np.ones(len(origins))
+        emphasis = 1 / np.sqrt(np.abs(scaled[origins]) + 1) if extract.scale.skewed else np.ones(len(origins))
         self.weights = _weights(held_out, outcomes, emphasis)
         mean = _weighted(held_out, self.weights)
 
         self.maps = (
-            _promising_maps(unit, past.validation_start, lead, origins, mean - outcomes) if "local" in members else {}
+            _promising_maps(scaled, past.validation_start, lead, origins, mean - outcomes) if "local" in members else {}
         )
         self.local_weights = {"rest": 1.0}
         if self.maps:
             # Earlier origins have too few neighbours to be typical.
             later = len(origins) // 2 + spread_rows(len(origins) - len(origins) // 2, MAX_LOCAL_CHECKS)
-            options = self._with_local_maps(unit, origins[later], mean[later])
+            options = self._with_local_maps(scaled, origins[later], mean[later])
             self.local_weights = _weights(options, outcomes[later], emphasis[later])
             origins, mean = origins[later], _weighted(options, self.local_weights)
             centre = None if centre is None or self.local_weights["rest"] < 0.4 else centre[later]
         self.held_out = Forecasts(origins, mean, centre)
 
-    def predict(self, unit: Floats, predictors: Predictors, origins: Ints) -> Forecasts:
+    def predict(self, scaled: Floats, predictors: Predictors, origins: Ints) -> Forecasts:
         rows = predictors.rows(origins)
         made = {name: np.mean([fold[name](rows) for fold in self.folds], axis=0) for name in self.folds[0]}
         centre = made.pop("centre", None)
-        mean = _weighted(self._reined_in(made), self.weights)
+        mean = _weighted(self._winsorised(made), self.weights)
         if self.maps:
-            mean = _weighted(self._with_local_maps(unit, origins, mean), self.local_weights)
+            mean = _weighted(self._with_local_maps(scaled, origins, mean), self.local_weights)
         return Forecasts(origins, mean, None if self.held_out.centre is None else centre)
 
     def shown_weights(self) -> dict[str, float]:
         rest = self.local_weights["rest"]
         return {name: round(rest * weight, 2) for name, weight in self.weights.items()} | {"local": round(1 - rest, 2)}
 
-    def _reined_in(self, forecasts: dict[str, Floats]) -> dict[str, Floats]:
+    def _winsorised(self, forecasts: dict[str, Floats]) -> dict[str, Floats]:
         """After a flood unlike any before, one member can forecast anything. The others' median holds it back."""
         if not self.skewed or len(forecasts) < 3:
             return forecasts
         middle = np.median(list(forecasts.values()), axis=0)
         return {name: _near(forecast, middle) for name, forecast in forecasts.items()}
 
-    def _with_local_maps(self, unit: Floats, origins: Ints, rest: Floats) -> dict[str, Floats]:
+    def _with_local_maps(self, scaled: Floats, origins: Ints, rest: Floats) -> dict[str, Floats]:
         """Each map now and then extrapolates wildly, at a different origin from the others, so they vote by median."""
-        made = np.array([local_linear.local_map(unit, origins, self.lead, *one) for one in self.maps])
+        made = np.array([local_linear.local_map(scaled, origins, self.lead, *one) for one in self.maps])
         made = np.where(np.isnan(made), rest, made)
         if self.skewed and min(self.maps.values()) > DECISIVE:
             made = _near(made, rest)
@@ -131,11 +133,11 @@ class _Blend:
 
 
 def _near(forecasts: Floats, anchor: Floats) -> Floats:
-    reach = MAX_DISSENT * (np.abs(anchor) + learners.MIN_LEVEL)
+    reach = MAX_DEVIATION * (np.abs(anchor) + learners.MIN_LEVEL)
     return np.clip(forecasts, anchor - reach, anchor + reach)
 
 
-def _fit_members(examples: Examples, members: list[str]) -> dict[str, Learned]:
+def _fit_members(examples: Examples, members: list[str]) -> dict[str, Regression]:
     linear = learners.seasonal_linear(examples, learners.LIGHT if examples.scale.skewed else 1e-7)
     fitted = {}
     if "linear" in members or members == ["local"]:
@@ -150,13 +152,15 @@ def _fit_members(examples: Examples, members: list[str]) -> dict[str, Learned]:
     return fitted
 
 
-def _promising_maps(unit: Floats, start: int, lead: int, origins: Ints, rival_errors: Floats) -> dict[LocalMap, float]:
+def _promising_maps(
+    scaled: Floats, start: int, lead: int, origins: Ints, rival_errors: Floats
+) -> dict[LocalMap, float]:
     """The best few embeddings at their best neighbour counts, and their errors over the others'; none if worse."""
 
     def errors_against_rival(dims: tuple[int, ...], most: int, quadratic: bool) -> dict[LocalMap, float]:
         try:
             checked, errors = local_linear.validation_errors(
-                unit, start, lead, dims=dims, most=most, quadratic=quadratic
+                scaled, start, lead, dims=dims, most=most, quadratic=quadratic
             )
         except InputError:  # too short or too gappy for local maps, which the other members bear
             return {}
@@ -180,7 +184,7 @@ def _weights(forecasts: dict[str, Floats], outcomes: Floats, emphasis: Floats) -
     errors = (np.column_stack(list(forecasts.values())) - outcomes[:, None]) * emphasis[:, None]
     errors /= max(np.linalg.norm(errors, axis=0).min(), 1e-9)
     count = errors.shape[1]
-    system = np.vstack([np.linalg.qr(errors, mode="r"), np.sqrt(EVENNESS) * np.eye(count), np.ones(count)])
+    system = np.vstack([np.linalg.qr(errors, mode="r"), np.sqrt(WEIGHT_SHRINKAGE) * np.eye(count), np.ones(count)])
     weights = nnls(system, np.append(np.zeros(len(system) - 1), 1))[0]
     return dict(zip(forecasts, map(float, weights / weights.sum()), strict=True))
 

@@ -11,12 +11,11 @@ from chaoslib.errors import InputError
 from chaoslib.forecasters.model import Fitted, Forecasts
 from chaoslib.forecasters.record import Record
 from chaoslib.phase_space.autocorrelation import autocorrelation_delay
-from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors, spread_rows
-from chaoslib.phase_space.local_fit import affine_fits
-from chaoslib.phase_space.neighbours import NeighbourSearch
-from chaoslib.results import Result
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
-from chaoslib.threads import in_threads
+from chaoslib.phase_space.embedding import MAX_DIM, complete_times, spread_rows
+from chaoslib.phase_space.local_maps import LocalMaps
+from chaoslib.results.figures import figure
+from chaoslib.results.result import SeriesResult
+from chaoslib.series.gate import Floats, Ints, SeriesLike, standardised, values_and_units
 
 COUNTS_ON_PLOT = 30
 TUNING_DIMS = (1, 2, 3, 5, 8)
@@ -24,11 +23,10 @@ MAX_NEIGHBOURS = 20_000
 MAX_OVERSHOOT = 0.1
 COUNTS_WHEN_TUNING = 12
 VALIDATION_ORIGINS = 1000
-NEIGHBOURS_PER_JOB = 200_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DVS(Result):
+class DVS(SeriesResult):
     """`errors` is the mean absolute error in standard deviations: a row a dimension, a column a neighbour count.
 
     `gain` is the share of the best global linear model's error that the best local one removes.
@@ -41,6 +39,19 @@ class DVS(Result):
     delay: int
     lead: int
     n_test: int
+
+    drawn_by = "dvs_plot"
+
+    def answer(self) -> str:
+        best = f"dimension {self.best_dim} with {self.best_k:,} neighbours"
+        return f"Forecasts are best in {best}, which removes {self.gain:.1%} of a linear model's error."
+
+    def _notes(self) -> list[str]:
+        least, lead = figure(self.errors.min(axis=None)), self.units.duration(self.lead)
+        return [
+            f"The mean absolute error there is {least} standard deviations, {lead} ahead, on {self.n_test} values.",
+            f"The delay is {self.units.samples(self.delay)}.",
+        ]
 
 
 def dvs(
@@ -62,7 +73,8 @@ def dvs(
     """
     dims = settings.wholes("dims", dims, most=MAX_DIM)
     lead, n_test = settings.whole("lead", lead), settings.whole("n_test", n_test)
-    values = standardised(as_values(x))
+    values, units = values_and_units(x)
+    values = standardised(values)
     delay = _delay_by_autocorrelation(values) if delay is None else settings.whole("delay", delay)
 
     fewest = _fewest_neighbours(max(dims))
@@ -90,6 +102,7 @@ def dvs(
         delay=delay,
         lead=lead,
         n_test=len(origins),
+        units=units,
     )
 
 
@@ -106,35 +119,36 @@ class LocalLinear:
     delay: int | None = None
     k: int | None = None
 
+    uses_drivers = False
+
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
         mean, scale = np.nanmean(past.values), np.nanstd(past.values)
         chosen = {lead: self._tuned((past.values - mean) / scale, past.validation_start, lead) for lead in leads}
 
         def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
-            unit = (record.values[: origins.max() + 1] - mean) / scale
-            lowest, highest = np.fmin.accumulate(unit)[origins], np.fmax.accumulate(unit)[origins]
+            scaled = (record.values[: origins.max() + 1] - mean) / scale
+            lowest, highest = np.fmin.accumulate(scaled)[origins], np.fmax.accumulate(scaled)[origins]
             reach = MAX_OVERSHOOT * (highest - lowest)
-            forecasts = np.clip(local_map(unit, origins, lead, *chosen[lead]), lowest - reach, highest + reach)
+            forecasts = np.clip(local_map(scaled, origins, lead, *chosen[lead]), lowest - reach, highest + reach)
             return Forecasts(origins, mean + scale * forecasts)
 
         return Fitted(predict, {"dim, delay, k": chosen})
 
-    def _tuned(self, unit: Floats, validation_start: int, lead: int) -> tuple[int, int, int]:
+    def _tuned(self, scaled: Floats, validation_start: int, lead: int) -> tuple[int, int, int]:
         dim = None if self.dim is None else settings.whole("dim", self.dim, most=MAX_DIM)
         delay = None if self.delay is None else settings.whole("delay", self.delay)
-        k = None if self.k is None else settings.whole("k", self.k, least=(dim or 1) + 1, most=len(unit))
+        k = None if self.k is None else settings.whole("k", self.k, least=(dim or 1) + 1, most=len(scaled))
         if dim and delay and k:
             return dim, delay, k
-        errors = validation_errors(unit, validation_start, lead, dims=(dim,) if dim else TUNING_DIMS, delay=delay, k=k)[
-            1
-        ]
+        dims = (dim,) if dim else TUNING_DIMS
+        _, errors = validation_errors(scaled, validation_start, lead, dims=dims, delay=delay, k=k)
         # Of settings that do about equally well, the one with the most neighbours is least likely to blow up on a
         # flood.
         return max((one for one in errors if errors[one] <= 1.01 * min(errors.values())), key=lambda one: one[2])
 
 
 def validation_errors(
-    unit: Floats,
+    scaled: Floats,
     start: int,
     lead: int,
     *,
@@ -145,14 +159,14 @@ def validation_errors(
     quadratic: bool = False,
 ) -> tuple[Ints, dict[tuple[int, int, int], float]]:
     """Origins from `start` on, and the mean squared error there of each (dim, delay, k) that is tried."""
-    delays = [delay] if delay else sorted({1, _delay_by_autocorrelation(unit)})
+    delays = [delay] if delay else sorted({1, _delay_by_autocorrelation(scaled)})
     embeddings = [(dim, delay) for dim in dims for delay in delays if dim > 1 or delay == delays[0]]
     # An embedding that gaps or a short record starve would shrink the validation set of all the others.
-    origins = complete_times(unit, *embeddings[0], ahead=lead, at_least=4 * _fewest_neighbours(dims[0]) + lead)
+    origins = complete_times(scaled, *embeddings[0], ahead=lead, at_least=4 * _fewest_neighbours(dims[0]) + lead)
     enough, origins = 0.7 * len(origins), origins[origins >= min(start, origins[-1])]
     usable = {}
     for embedding in embeddings:
-        times = complete_times(unit, *embedding, ahead=lead)
+        times = complete_times(scaled, *embedding, ahead=lead)
         shared = np.intersect1d(origins, times, assume_unique=True)
         if len(times) >= max(enough, 4 * _fewest_neighbours(embedding[0])) and len(shared) >= 0.7 * len(origins):
             usable[embedding], origins = len(times), shared
@@ -162,37 +176,29 @@ def validation_errors(
     for (dim, delay), size in usable.items():
         terms = dim * (dim + 3) // 2 if quadratic else dim
         grid = np.array([k]) if k else _count_grid(_fewest_neighbours(terms), min(size, most), COUNTS_WHEN_TUNING)
-        squares = (_forecasts(unit, origins, dim, delay, lead, grid, quadratic) - unit[origins + lead, None]) ** 2
+        squares = (_forecasts(scaled, origins, dim, delay, lead, grid, quadratic) - scaled[origins + lead, None]) ** 2
         squares = np.nan_to_num(squares, nan=1.0)  # an origin with no past to draw on
         errors |= {(dim, delay, int(count)): error for count, error in zip(grid, squares.mean(0), strict=True)}
     return origins, errors
 
 
-def local_map(unit: Floats, origins: Ints, lead: int, dim: int, delay: int, k: int, quadratic: bool = False) -> Floats:
-    return _forecasts(unit, origins, dim, delay, lead, np.array([k]), quadratic)[:, 0]
+def local_map(
+    scaled: Floats, origins: Ints, lead: int, dim: int, delay: int, k: int, quadratic: bool = False
+) -> Floats:
+    return _forecasts(scaled, origins, dim, delay, lead, np.array([k]), quadratic)[:, 0]
 
 
 def _forecasts(
-    unit: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints, quadratic: bool = False
+    scaled: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints, quadratic: bool = False
 ) -> Floats:
     """A row for each origin and a column for each neighbour count."""
-    times = complete_times(unit, dim, delay, ahead=lead, at_least=dim + 1)
-    points, outcomes = delay_vectors(unit, times, dim, delay), unit[times + lead, None]
-    search = NeighbourSearch(points, times, counts[-1])
-    first, second = np.triu_indices(dim if quadratic else 0)
-
-    def terms(vectors: Floats) -> Floats:
-        return np.column_stack([vectors, vectors[:, first] * vectors[:, second]])
-
-    known, forecasts = terms(points), np.full((len(origins), len(counts)), np.nan)
-
-    def fill(rows: Ints) -> None:
-        queries = delay_vectors(unit, origins[rows], dim, delay)
-        neighbours = search.nearest(queries, origins[rows] - lead + 1, np.full(len(rows), len(unit)), counts)
-        forecasts[rows] = affine_fits(known, outcomes, terms(queries), neighbours, counts, 0.0)[:, :, 0, -1]
-
-    complete = np.flatnonzero(np.isin(origins, complete_times(unit, dim, delay)))
-    in_threads(fill, np.array_split(complete, len(complete) * counts[-1] // NEIGHBOURS_PER_JOB + 1))
+    complete_times(scaled, dim, delay, ahead=lead, at_least=dim + 1)
+    maps = LocalMaps(scaled, dim, delay, np.array([lead]), counts, quadratic=quadratic)
+    forecasts, complete = (
+        np.full((len(origins), len(counts)), np.nan),
+        np.isin(origins, complete_times(scaled, dim, delay)),
+    )
+    forecasts[complete] = maps.forecasts_from_the_past(origins[complete])[:, :, 0]
     return forecasts
 
 

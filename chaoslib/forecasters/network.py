@@ -9,7 +9,7 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.forecasters.model import MAX_TRAINING_ORIGINS, Fitted, Forecasts, where_complete
-from chaoslib.forecasters.predictors import Describer
+from chaoslib.forecasters.predictors import FeatureExtractor
 from chaoslib.forecasters.record import VALIDATION_SHARE, Record
 from chaoslib.phase_space.embedding import MAX_DIM, complete_times
 from chaoslib.series.gate import Floats, Ints
@@ -35,13 +35,17 @@ class Network:
     patience: int = 30
     recurrent: bool = False
 
+    @property
+    def uses_drivers(self) -> bool:
+        return self.recurrent
+
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
-        dim, describe = settings.whole("dim", self.dim, most=MAX_DIM), Describer.of(past)
+        dim, extract = settings.whole("dim", self.dim, most=MAX_DIM), FeatureExtractor.of(past)
         mean, scale, trained = np.nanmean(past.values), np.nanstd(past.values), {}
 
         def windows(record: Record, origins: Ints) -> Floats:
-            found = describe.windows(record, origins, dim)
-            found[:, :, 0] = (describe.scale.restore(found[:, :, 0]) - mean) / scale
+            found = extract.windows(record, origins, dim)
+            found[:, :, 0] = (extract.scale.restore(found[:, :, 0]) - mean) / scale
             return found if self.recurrent else found[:, :, :1]
 
         for lead in leads:

@@ -35,27 +35,27 @@ class Scale:
         skewed = bounded_near_zero and np.mean(((measured - mean) / spread) ** 3) > MIN_SKEW
         return cls(0.0 if skewed else mean, mean if skewed else spread, bool(skewed), 0.03)
 
-    def unit(self, values: Floats) -> Floats:
+    def scaled(self, values: Floats) -> Floats:
         return (values - self.centre) / self.spread
 
-    def restore(self, unit: Floats) -> Floats:
-        return unit * self.spread + self.centre
+    def restore(self, scaled: Floats) -> Floats:
+        return scaled * self.spread + self.centre
 
-    def tame(self, unit: Floats) -> Floats:
+    def asinh(self, scaled: Floats) -> Floats:
         """Like a logarithm for floods, and linear through zero."""
-        return np.arcsinh(unit / self.offset) / 2 if self.skewed else unit
+        return np.arcsinh(scaled / self.offset) / 2 if self.skewed else scaled
 
-    def untame(self, tamed: Floats) -> Floats:
-        return np.sinh(np.clip(2 * tamed, -30, 30)) * self.offset if self.skewed else tamed
+    def sinh(self, transformed: Floats) -> Floats:
+        return np.sinh(np.clip(2 * transformed, -30, 30)) * self.offset if self.skewed else transformed
 
 
 @dataclass(frozen=True)
 class Predictors:
     """One row a sample, from the record up to that sample only. Gaps are bridged by the last value."""
 
-    unit: Floats
+    scaled: Floats
     plain: Floats  # in proportion to the series, for a linear model of the mean
-    tamed: Floats  # compressed, for trees and for a model of the median
+    transformed: Floats  # compressed, for trees and for a model of the median
     calendar: Floats
     essential: Floats  # the few terms that even a short record can afford
 
@@ -64,32 +64,38 @@ class Predictors:
 
 
 @dataclass(frozen=True)
-class Describer:
+class FeatureExtractor:
     scale: Scale
     driver_scales: tuple[Scale, ...]
     cycle: float | None
 
     @classmethod
-    def of(cls, past: Record) -> "Describer":
+    def of(cls, past: Record) -> "FeatureExtractor":
         return cls(Scale.of(past.values), tuple(map(Scale.of, past.drivers.T)), past.calendar_cycle())
 
     def __call__(self, record: Record) -> Predictors:
         typical = float(self.scale.skewed)
-        unit = pd.Series(self.scale.unit(record.values)).ffill().fillna(typical).to_numpy()
-        tamed = self.scale.tame(unit)
-        rise = np.maximum(unit - _lagged(unit, 1), 0)
-        means = [_running_mean(tamed, memory) for memory in MEMORIES]
-        lows = [pd.Series(tamed).rolling(window, min_periods=1).min().to_numpy() for window in (10, 60)]
-        plain = [unit, *(_lagged(unit, a) - _lagged(unit, b) for a, b in zip(LAGS, LAGS[1:], strict=False))]
-        plain += [rise, _lagged(rise, 1), *map(self.scale.untame, means + lows)]
-        steps = [_lagged(tamed, a) - _lagged(tamed, b) for a, b in zip(LAGS, LAGS[1:], strict=False)]
-        compressed = [tamed, *steps, np.maximum(steps[0], 0), *(tamed - mean for mean in means[:2] + lows), *means[1:]]
+        scaled = pd.Series(self.scale.scaled(record.values)).ffill().fillna(typical).to_numpy()
+        transformed = self.scale.asinh(scaled)
+        rise = np.maximum(scaled - _lagged(scaled, 1), 0)
+        means = [_running_mean(transformed, memory) for memory in MEMORIES]
+        lows = [pd.Series(transformed).rolling(window, min_periods=1).min().to_numpy() for window in (10, 60)]
+        plain = [scaled, *(_lagged(scaled, a) - _lagged(scaled, b) for a, b in zip(LAGS, LAGS[1:], strict=False))]
+        plain += [rise, _lagged(rise, 1), *map(self.scale.sinh, means + lows)]
+        steps = [_lagged(transformed, a) - _lagged(transformed, b) for a, b in zip(LAGS, LAGS[1:], strict=False)]
+        compressed = [
+            transformed,
+            *steps,
+            np.maximum(steps[0], 0),
+            *(transformed - mean for mean in means[:2] + lows),
+            *means[1:],
+        ]
         compressed.append(np.sqrt(_running_mean(steps[0] ** 2, 15)))
         if self.scale.skewed:
-            plain += [np.sqrt(np.abs(column)) for column in (unit, _lagged(unit, 1), rise)]
+            plain += [np.sqrt(np.abs(column)) for column in (scaled, _lagged(scaled, 1), rise)]
 
-        essential = [*plain[:3], *map(self.scale.untame, means[1:3])]
-        wetness = np.sqrt(np.abs(unit)) if self.scale.skewed else np.tanh(unit)
+        essential = [*plain[:3], *map(self.scale.sinh, means[1:3])]
+        wetness = np.sqrt(np.abs(scaled)) if self.scale.skewed else np.tanh(scaled)
         for scale, driver in zip(self.driver_scales, self._drivers(record), strict=True):
             recent = [_lagged(driver, lag) for lag in range(3)] + [_running_mean(driver, m) for m in DRIVER_MEMORIES]
             plain += [*recent, *(wetness * term for term in recent[:2])]
@@ -101,7 +107,7 @@ class Describer:
 
         calendar = self._calendar(record)
         return Predictors(
-            unit,
+            scaled,
             np.column_stack(plain),
             np.column_stack(compressed),
             calendar,
@@ -111,7 +117,7 @@ class Describer:
     def windows(self, record: Record, origins: Ints, length: int) -> Floats:
         """By origin, step (oldest first) and channel: the series with its gaps, each driver, then the calendar."""
         channels = np.column_stack(
-            [self.scale.unit(record.values), *self._drivers(record), self._calendar(record)[:, :2]]
+            [self.scale.scaled(record.values), *self._drivers(record), self._calendar(record)[:, :2]]
         )
         padded = np.pad(channels, ((length, 0), (0, 0)), constant_values=np.nan)
         return padded[origins[:, None] + np.arange(1, length + 1)]
@@ -119,7 +125,7 @@ class Describer:
     def _drivers(self, record: Record) -> list[Floats]:
         """A driver's gap is filled with its mean."""
         columns = zip(self.driver_scales, record.drivers.T, strict=True)
-        return [np.nan_to_num(scale.unit(column), nan=float(scale.skewed)) for scale, column in columns]
+        return [np.nan_to_num(scale.scaled(column), nan=float(scale.skewed)) for scale, column in columns]
 
     def _calendar(self, record: Record) -> Floats:
         if self.cycle is None:

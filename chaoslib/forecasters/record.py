@@ -1,7 +1,7 @@
 """A series with what else a forecaster may know: the time of year, and drivers such as rainfall."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,18 @@ class Record:
     values: Floats
     index: pd.Index
     drivers: Floats
+    attrs: dict[Any, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def head(self, count: int) -> "Record":
-        return Record(self.values[:count], self.index[:count], self.drivers[:count])
+        return Record(self.values[:count], self.index[:count], self.drivers[:count], self.attrs)
+
+    def series(self) -> pd.Series:
+        series = pd.Series(self.values, self.index)
+        series.attrs = self.attrs
+        return series
 
     @property
     def validation_start(self) -> int:
@@ -70,7 +76,7 @@ class Record:
 def as_record(x: SeriesLike, drivers: Any) -> Record:
     series = as_series(x)
     columns = [_aligned(name, column, x, series) for name, column in _columns(drivers).items()]
-    return Record(series.to_numpy(), series.index, np.array(columns).reshape(len(columns), len(series)).T)
+    return Record(series.to_numpy(), series.index, np.array(columns).reshape(len(columns), len(series)).T, series.attrs)
 
 
 def _columns(drivers: Any) -> dict[Any, Any]:
@@ -110,5 +116,5 @@ def _aligned(name: Any, column: Any, x: SeriesLike, series: pd.Series) -> Floats
         if np.count_nonzero(~np.isnan(values)) < min(len(driver), len(series)) / 10:
             raise InputError("Hardly any of its times are the series' own. Give both the same index.")
     except (ValueError, TypeError) as error:
-        raise InputError(f"Driver {name!r}: {error}") from error
+        raise InputError(f"Driver {name!r}: {error}") from None
     return values

@@ -7,7 +7,7 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.forecasters.model import MAX_TRAINING_ORIGINS, Fitted, Forecasts, blocked_folds, where_complete
-from chaoslib.forecasters.predictors import Describer
+from chaoslib.forecasters.predictors import FeatureExtractor
 from chaoslib.forecasters.record import Record
 from chaoslib.phase_space.embedding import MAX_DIM, complete_times
 from chaoslib.series.gate import Floats, Ints
@@ -24,22 +24,22 @@ class Regressor:
     dim: int = 7
 
     def fit(self, past: Record, leads: tuple[int, ...], seed: int) -> Fitted:
-        dim, describe = settings.whole("dim", self.dim, most=MAX_DIM), Describer.of(past)
-        unit, trained, held_out = describe.scale.unit(past.values), {}, {}
+        dim, extract = settings.whole("dim", self.dim, most=MAX_DIM), FeatureExtractor.of(past)
+        scaled, trained, held_out = extract.scale.scaled(past.values), {}, {}
 
         def inputs(record: Record, origins: Ints) -> Floats:
-            windows = describe.windows(record, origins, dim)
+            windows = extract.windows(record, origins, dim)
             lagged = windows[:, ::-1, : 1 + past.drivers.shape[1]].transpose(0, 2, 1).reshape(len(origins), -1)
             return np.column_stack([lagged, windows[:, -1, 1 + past.drivers.shape[1] :]])
 
         for lead in leads:
-            origins = complete_times(unit, dim, 1, ahead=lead, at_least=20)[-MAX_TRAINING_ORIGINS:]
-            rows, outcomes = inputs(past, origins), unit[origins + lead]
+            origins = complete_times(scaled, dim, 1, ahead=lead, at_least=20)[-MAX_TRAINING_ORIGINS:]
+            rows, outcomes = inputs(past, origins), scaled[origins + lead]
             checks = [
                 self._trained(rows[on], outcomes[on], seed).predict(rows[block])
                 for on, block in blocked_folds(origins, lead)
             ]
-            held_out[lead] = Forecasts(origins, describe.scale.restore(np.concatenate(checks).ravel()))
+            held_out[lead] = Forecasts(origins, extract.scale.restore(np.concatenate(checks).ravel()))
             trained[lead] = self._trained(rows, outcomes, seed)
 
         def predict(record: Record, origins: Ints, lead: int) -> Forecasts:
@@ -47,7 +47,7 @@ class Regressor:
             made = where_complete(
                 inputs(record, origins).clip(-1e30, 1e30), lambda rows: trained[lead].predict(rows).ravel()
             )
-            return Forecasts(origins, describe.scale.restore(made))
+            return Forecasts(origins, extract.scale.restore(made))
 
         return Fitted(predict, {"estimator": repr(self.estimator), "dim": dim}, held_out)
 

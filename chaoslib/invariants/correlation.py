@@ -1,24 +1,26 @@
 """Correlation sums (Grassberger and Procaccia, 1983)."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
 from chaoslib.invariants.slopes import slopes
 from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import MAX_DIM, complete_times
-from chaoslib.phase_space.pairs import count_pairs
-from chaoslib.results import Result
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+from chaoslib.phase_space.pairs import count_pairs, refuse_too_many_pairs
+from chaoslib.results.figures import figure, with_unit
+from chaoslib.results.result import SeriesResult
+from chaoslib.series.gate import Floats, Ints, SeriesLike, values_and_units
 
 MAX_RADII = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CorrelationSums(Result):
+class CorrelationSums(SeriesResult):
     """`values[i, j]` is the share, and `counts[i, j]` the number, of pairs in `dims[i]` closer than `radii[j]`."""
 
     radii: Floats
@@ -27,6 +29,8 @@ class CorrelationSums(Result):
     delay: int
     theiler: int
     counts: Ints = field(repr=False)
+
+    drawn_by = "correlation_sums"
 
     def local_slopes(self, points: int = 5) -> Floats:
         """d log C / d log r through `points` radii around each one; NaN where a sum rests on under 100 pairs."""
@@ -48,6 +52,21 @@ class CorrelationSums(Result):
             ]
         )
 
+    def answer(self) -> str:
+        radii = with_unit(f"{figure(self.radii.min())} to {figure(self.radii.max())}", self.units.value)
+        return f"Correlation sums in dimensions {min(self.dims)} to {max(self.dims)}, at radii of {radii}."
+
+    def _notes(self) -> list[str]:
+        return [
+            self._embedding(self.delay, self.theiler),
+            "The table has the share of pairs that are closer than each radius.",
+        ]
+
+    def _table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.values.T, columns=[f"dim {dim}" for dim in self.dims])
+        table.insert(0, "radius", self.radii)
+        return table.iloc[:: -(-len(table) // 8)]
+
 
 def correlation_sum(
     x: SeriesLike,
@@ -63,15 +82,17 @@ def correlation_sum(
     Each dimension uses all of its own complete vectors. `radii` are in the unit of `x`; by default 40 of them run
     geometrically from 1/200 of its typical spread to just past its range. The time grows as the square of the length.
     """
-    values = as_values(x)
+    values, units = values_and_units(x)
+    refuse_too_many_pairs(values)
     dims = settings.wholes("dims", dims, most=MAX_DIM)
     delay, theiler = delay_and_theiler(values, delay, theiler)
     if radii is None:
         grid = np.geomspace(typical_spread(values) / 200, 1.01 * (np.nanmax(values) - np.nanmin(values)), 40)
     else:
-        grid = np.array([settings.number("radii", radius) for radius in settings.one_or_more("radii", radii)])
-        settings.whole("the number of radii", len(grid), most=MAX_RADII)
-    return exact_sums(values, grid, dims, delay, theiler)
+        grid = np.array(
+            [settings.number("radii", radius) for radius in settings.one_or_more("radii", radii, MAX_RADII)]
+        )
+    return replace(exact_sums(values, grid, dims, delay, theiler), units=units)
 
 
 def exact_sums(values: Floats, radii: Floats, dims: tuple[int, ...], delay: int, theiler: int) -> CorrelationSums:

@@ -9,13 +9,14 @@ import numpy as np
 from chaoslib import settings
 from chaoslib.invariants.correlation import CorrelationSums, exact_sums, typical_spread
 from chaoslib.invariants.slopes import Line, bend, slopes, straightest
+from chaoslib.kernels.interpolation import interpolated
+from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.phase_space.autocorrelation import autocorrelation
 from chaoslib.phase_space.choices import delay_and_theiler, is_smooth
 from chaoslib.phase_space.embedding import complete_times, spread_rows
-from chaoslib.phase_space.interpolation import interpolated
 from chaoslib.phase_space.predictability import is_determined
-from chaoslib.results import Estimate
-from chaoslib.series.gate import Floats, SeriesLike, as_values, standardised
+from chaoslib.results.result import Estimate
+from chaoslib.series.gate import Floats, SeriesLike, standardised, values_and_units
 
 MIN_VECTORS = 300
 MAX_VECTORS = 16_000
@@ -46,7 +47,26 @@ class Scaling(Estimate):
     theiler: int
     sums: CorrelationSums = dataclasses.field(repr=False)
 
+    drawn_by = "local_slopes"
 
+    def answer(self) -> str:
+        return self._stated("correlation dimension")
+
+    def _notes(self) -> list[str]:
+        return [self.reason, self._embedding(self.delay, self.theiler)]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CorrelationEntropy(Scaling):
+    dt: float
+
+    drawn_by = "entropy_by_dimension"
+
+    def answer(self) -> str:
+        return self._stated("correlation entropy K2", self.dt)
+
+
+@single_threaded_libraries
 def correlation_dimension(
     x: SeriesLike, *, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
 ) -> Scaling:
@@ -58,11 +78,11 @@ def correlation_dimension(
     percent of noise hides the region, and a few thousand points cannot show a dimension much above 4. The sums use at
     most 16,000 vectors, spread over the record.
     """
-    values = as_values(x, min_length=20)
+    values, units = values_and_units(x, min_length=20)
     max_dim = settings.whole("max_dim", max_dim, least=AGREEING_DIMS + 1, most=30)
     delay, theiler = delay_and_theiler(values, delay, 0 if theiler is None and _repeats(values) else theiler)
     vectors = len(complete_times(values, max_dim, delay, at_least=theiler + 2))
-    sums = _sampled_sums(values, max_dim, delay, theiler)
+    sums = dataclasses.replace(_sampled_sums(values, max_dim, delay, theiler), units=units)
 
     usable = (
         (sums.counts >= MIN_PAIRS)
@@ -76,14 +96,14 @@ def correlation_dimension(
     for first in range(1, max_dim - AGREEING_DIMS + 1):
         rows = slice(first, first + AGREEING_DIMS)
         if line := straightest(x_axis, logs[rows], min_points=MIN_RADII, tolerance=STRAIGHT):
-            candidates.append((_objection(x_axis, logs[rows], line, first + 1), line, rows))
+            candidates.append((_reason_to_decline(x_axis, logs[rows], line, first + 1), line, rows))
 
     if vectors < MIN_VECTORS or not candidates:
         reason = "The series returns to its own states too seldom, or is too coarsely rounded, for a scaling region."
         if vectors < MIN_VECTORS:
             reason = f"{vectors} vectors are too few: at least {MIN_VECTORS} are needed."
         by_dim = sums.slopes_between(0.001, MAX_SHARE)
-        return Scaling.declined(reason, (math.nan, math.nan), (), by_dim, delay, theiler, sums)
+        return Scaling.declined(reason, (math.nan, math.nan), (), by_dim, delay, theiler, sums, units=units)
 
     objection, line, rows = min(candidates, key=lambda found: (bool(found[0]), -found[1].merit))
     x_axis, fitted = x_axis[line.region], logs[rows, line.region]
@@ -96,25 +116,25 @@ def correlation_dimension(
             "Skewed noise and random pulses look like this too."
         )
     if objection:
-        return Scaling.declined(objection, *details)
+        return Scaling.declined(objection, *details, units=units)
     # The drifts across dimensions and radii show the systematic error; what they miss is put at 3%.
     margin = math.hypot(
         np.ptp(by_dim[rows]), bend(x_axis, fitted), 0.03 * line.slope, 2 * line.slope / math.sqrt(vectors)
     )
     reason = f"Dimensions {rows.start + 1} to {rows.stop} agree over a factor of {region[1] / region[0]:.0f} in radius."
-    return Scaling(line.slope, (line.slope - margin, line.slope + margin), reason, *details)
+    return Scaling(line.slope, (line.slope - margin, line.slope + margin), reason, *details, units=units)
 
 
 def correlation_entropy(
     x: SeriesLike, *, dt: float = 1.0, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
-) -> Scaling:
+) -> CorrelationEntropy:
     """K2 per unit of time, a lower bound on the Kolmogorov-Sinai entropy: C(m, r) ~ r^D exp(-m delay dt K2).
 
     It is read off the scaling region of `correlation_dimension`, at the highest embedding dimensions with enough
     pairs. It approaches its limit from above, so for regular motion the interval reaches down to zero or nearly so.
     """
     dt = settings.number("dt", dt)
-    scaling = correlation_dimension(x, max_dim=max_dim, delay=delay, theiler=theiler)
+    scaling = CorrelationEntropy(**vars(correlation_dimension(x, max_dim=max_dim, delay=delay, theiler=theiler)), dt=dt)
     if math.isnan(scaling.value):
         return dataclasses.replace(scaling, by_dim=np.full(max_dim, np.nan))
     sums = scaling.sums
@@ -146,7 +166,7 @@ def _repeats(values: Floats) -> bool:
     return bool((untapered[: len(lags) // 5] < 0).any() and (untapered[len(lags) // 5 :] > 0.99).any())
 
 
-def _objection(x_axis: Floats, logs: Floats, line: Line, lowest_dim: int) -> str:
+def _reason_to_decline(x_axis: Floats, logs: Floats, line: Line, lowest_dim: int) -> str:
     x_axis, logs = x_axis[line.region], logs[:, line.region]
     by_dim = slopes(x_axis, logs)
     if line.slope < 0.3:

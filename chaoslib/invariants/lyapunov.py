@@ -11,12 +11,12 @@ import numpy as np
 from chaoslib import settings
 from chaoslib.invariants import divergence, jacobians
 from chaoslib.invariants.slopes import bend, slopes, straightest
+from chaoslib.kernels.threads import in_threads, single_threaded_libraries
 from chaoslib.phase_space.choices import delay_and_theiler, is_smooth
 from chaoslib.phase_space.embedding import complete_times
 from chaoslib.phase_space.predictability import MAX_ERROR_RATIO, local_and_linear_error
-from chaoslib.results import Estimate
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
-from chaoslib.threads import in_threads
+from chaoslib.results.result import Estimate
+from chaoslib.series.gate import Floats, Ints, SeriesLike, standardised, values_and_units
 
 METHODS = ("auto", "rosenstein", "kantz", "jacobian")
 DIMS = (4, 5, 6)
@@ -25,7 +25,7 @@ JACOBIAN_NEIGHBOURS = 25
 MIN_VECTORS = 250
 BLOCKS = 10
 STRAIGHT = 0.012
-MIN_PARTING = 0.5  # e-foldings after the embedding window, for any claim at all
+MIN_DIVERGENCE = 0.5  # e-foldings after the embedding window, for any claim at all
 MIN_RISE = 0.8  # e-foldings of straight growth, for a slope to be read off
 PRECISE = 0.1
 NOISE_JUMP = 0.15
@@ -45,6 +45,15 @@ class Lyapunov(Estimate):
     dims: tuple[int, ...]
     delay: int
     theiler: int
+    dt: float
+
+    drawn_by = "divergence"
+
+    def answer(self) -> str:
+        return self._stated("largest Lyapunov exponent", self.dt)
+
+    def _notes(self) -> list[str]:
+        return [self.reason, self._embedding(self.delay, self.theiler)]
 
 
 class _Rate(NamedTuple):
@@ -57,6 +66,7 @@ class _Rate(NamedTuple):
     shortfall: float = 0.0
 
 
+@single_threaded_libraries
 def largest_lyapunov(
     x: SeriesLike,
     *,
@@ -66,42 +76,47 @@ def largest_lyapunov(
     delay: int | None = None,
     theiler: int | None = None,
 ) -> Lyapunov:
-    """The rate, per unit of time, at which nearby states part: d(t) ~ exp(value t). `dt` is the sampling interval.
+    """The rate, per unit of time, at which nearby states diverge: d(t) ~ exp(value t). `dt` is the sampling interval.
 
     "rosenstein" follows each state's nearest neighbour and "kantz" the mean distance of its six nearest, and both read
     off the slope where the curves of three embedding dimensions are straight and parallel. "jacobian" multiplies the
     slopes of local linear maps along the orbit, which bears noise better. "auto" is the first where that is good
     to 10%, the last where noise hides the start of the growth, and otherwise their mean, weighted by precision.
 
-    Noise, regular motion and short records give NaN with a reason, not a number: neighbours must keep parting after
+    Noise, regular motion and short records give NaN with a reason, not a number: neighbours must keep diverging after
     the embedding window has passed, and local maps must forecast clearly better than a linear model. Tens of percent
     of noise, or more than about four active dimensions, hide real chaos too.
     """
     dt, method = settings.number("dt", dt), settings.choice("method", method, METHODS)
-    unit = standardised(as_values(x, min_length=20))
-    delay, theiler = delay_and_theiler(unit, delay, theiler)
+    values, units = values_and_units(x, min_length=20)
+    scaled = standardised(values)
+    delay, theiler = delay_and_theiler(scaled, delay, theiler)
     dims = DIMS if dim is None else (settings.whole("dim", dim, most=30),)
-    vectors = len(complete_times(unit, dims[-1], delay, at_least=theiler + 2))
+    vectors = len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2))
 
-    count, smooth = KANTZ_NEIGHBOURS if method == "kantz" else 1, is_smooth(unit)
-    pairs = in_threads(lambda dim: divergence.neighbourhoods(unit, dim, delay, theiler, count, smooth), dims)
+    count, smooth = KANTZ_NEIGHBOURS if method == "kantz" else 1, is_smooth(scaled)
+    pairs = in_threads(lambda dim: divergence.neighbourhoods(scaled, dim, delay, theiler, count, smooth), dims)
     steps = divergence.steps_to_saturation(pairs[-1])
     logs = [_followed_to_the_end(one.log_distances(steps, np.arange(len(one.references)))) for one in pairs]
     curves = np.array([divergence.typical(one) for one in logs])
 
-    rate: _Rate | str = _objection(unit, vectors, steps, curves, dims, delay, theiler)
+    rate: _Rate | str = _reason_to_decline(scaled, vectors, steps, curves, dims, delay, theiler)
     if not rate:
-        fit_jacobians = functools.partial(_by_jacobians, unit, dims, delay, theiler)
+        fit_jacobians = functools.partial(_by_jacobians, scaled, dims, delay, theiler)
         rate = fit_jacobians() if method == "jacobian" else _by_divergence(steps, curves, logs)
         if method == "auto":
             rate = _best_of(rate, fit_jacobians, _noisy(steps, curves, (dims[0] - 1) * delay))
 
     times = steps.astype(np.float64) * dt
     if isinstance(rate, str):
-        return Lyapunov.declined(rate, method, times, curves, (math.nan, math.nan), dims, delay, theiler)
+        return Lyapunov.declined(
+            rate, method, times, curves, (math.nan, math.nan), dims, delay, theiler, dt, units=units
+        )
     interval = (rate.value - rate.margin) / dt, (rate.value + rate.margin + rate.shortfall) / dt
     region = float(rate.region[0] * dt), float(rate.region[1] * dt)
-    return Lyapunov(rate.value / dt, interval, rate.reason, method, times, curves, region, dims, delay, theiler)
+    return Lyapunov(
+        rate.value / dt, interval, rate.reason, method, times, curves, region, dims, delay, theiler, dt, units=units
+    )
 
 
 def _followed_to_the_end(logs: Floats) -> Floats:
@@ -110,21 +125,21 @@ def _followed_to_the_end(logs: Floats) -> Floats:
     return logs[whole] if whole.mean() > 0.3 else logs
 
 
-def _objection(
-    unit: Floats, vectors: int, steps: Ints, curves: Floats, dims: tuple[int, ...], delay: int, theiler: int
+def _reason_to_decline(
+    scaled: Floats, vectors: int, steps: Ints, curves: Floats, dims: tuple[int, ...], delay: int, theiler: int
 ) -> str:
     if vectors < MIN_VECTORS or np.isnan(curves[:, :4]).any():
         return f"Too few vectors can be followed: there are {vectors}, and {MIN_VECTORS} free of gaps are needed."
     span = (dims[0] - 1) * delay
     # While the window still overlaps the one in which the neighbours were chosen, even noise seems to diverge.
-    parting = np.nanmax(curves[0]) - np.interp(span + 1, steps, curves[0])
-    if not parting > MIN_PARTING:
-        return "Neighbours do not keep parting: they stay close, as in regular motion, or jump apart, as in noise."
+    rise = np.nanmax(curves[0]) - np.interp(span + 1, steps, curves[0])
+    if not rise > MIN_DIVERGENCE:
+        return "Neighbours do not keep diverging: they stay close, as in regular motion, or jump apart, as in noise."
     halfway = steps[np.argmax(curves[0] > (curves[0, 0] + np.nanmax(curves[0])) / 2)]
     leads = np.unique(np.ceil(max(halfway, 1) * np.array([0.1, 0.25, 0.5, 1])).astype(np.int64))
-    local, linear = local_and_linear_error(unit, dims[len(dims) // 2], delay, theiler, leads, 3 * span + 1)
+    local, linear = local_and_linear_error(scaled, dims[len(dims) // 2], delay, theiler, leads, 3 * span + 1)
     if not (local < MAX_ERROR_RATIO * linear).any():
-        return "Neighbours part, but local maps forecast no better than a linear model, so noise can explain it."
+        return "Neighbours diverge, but local maps forecast no better than a linear model, so noise can explain it."
     return ""
 
 
@@ -137,7 +152,7 @@ def _by_divergence(steps: Ints, curves: Floats, logs: list[Floats]) -> _Rate | s
         times[:below_saturation], curves[:, :below_saturation], min_points=4, tolerance=STRAIGHT, by_rise=True
     )
     if line is None or line.slope * np.ptp(times[line.region]) < MIN_RISE:
-        return "Neighbours part, but not at a steady exponential rate."
+        return "Neighbours diverge, but not at a steady exponential rate."
     times, fitted = times[line.region], curves[:, line.region]
     blocks = [divergence.typical(block[:, line.region]) for block in np.array_split(logs[len(logs) // 2], BLOCKS)]
     rise = line.slope * np.ptp(times)
@@ -149,22 +164,22 @@ def _by_divergence(steps: Ints, curves: Floats, logs: list[Floats]) -> _Rate | s
         0.15 / rise * line.slope,
     )
     if not margin < line.slope:
-        return "The rate at which neighbours part is not the same across dimensions or along the record."
-    return _Rate(line.slope, margin, f"Neighbours part steadily over {rise:.1f} e-foldings.", (times[0], times[-1]))
+        return "The rate at which neighbours diverge is not the same across dimensions or along the record."
+    return _Rate(line.slope, margin, f"Neighbours diverge steadily over {rise:.1f} e-foldings.", (times[0], times[-1]))
 
 
-def _best_of(parting: _Rate | str, fit_jacobians: Callable[[], _Rate | str], noisy: bool) -> _Rate | str:
-    if isinstance(parting, str) or noisy:
+def _best_of(by_divergence: _Rate | str, fit_jacobians: Callable[[], _Rate | str], noisy: bool) -> _Rate | str:
+    if isinstance(by_divergence, str) or noisy:
         return fit_jacobians()
-    if parting.margin < PRECISE * parting.value or isinstance(stretching := fit_jacobians(), str):
-        return parting
-    weight = parting.margin**2 / (parting.margin**2 + stretching.margin**2)
+    if by_divergence.margin < PRECISE * by_divergence.value or isinstance(by_jacobians := fit_jacobians(), str):
+        return by_divergence
+    weight = by_divergence.margin**2 / (by_divergence.margin**2 + by_jacobians.margin**2)
     return _Rate(
-        parting.value + weight * (stretching.value - parting.value),
-        parting.margin + weight * (stretching.margin - parting.margin),
-        f"{parting.reason} {stretching.reason}",
-        parting.region,
-        weight * stretching.shortfall,
+        by_divergence.value + weight * (by_jacobians.value - by_divergence.value),
+        by_divergence.margin + weight * (by_jacobians.margin - by_divergence.margin),
+        f"{by_divergence.reason} {by_jacobians.reason}",
+        by_divergence.region,
+        weight * by_jacobians.shortfall,
     )
 
 
@@ -176,9 +191,9 @@ def _noisy(steps: Ints, curves: Floats, span: int) -> bool:
     return bool((chosen - start) - (later - chosen) > NOISE_JUMP)
 
 
-def _by_jacobians(unit: Floats, dims: tuple[int, ...], delay: int, theiler: int) -> _Rate | str:
+def _by_jacobians(scaled: Floats, dims: tuple[int, ...], delay: int, theiler: int) -> _Rate | str:
     found = in_threads(
-        lambda dim: jacobians.log_growth(unit, dim, delay, theiler, max(JACOBIAN_NEIGHBOURS, 3 * dim)), dims
+        lambda dim: jacobians.log_growth(scaled, dim, delay, theiler, max(JACOBIAN_NEIGHBOURS, 3 * dim)), dims
     )
     growths, errors = zip(*found, strict=True)
     if min(map(len, growths)) < MIN_VECTORS / 2:

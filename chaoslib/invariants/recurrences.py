@@ -3,23 +3,26 @@
 import math
 from dataclasses import dataclass, field
 
-import numba
 import numpy as np
+import pandas as pd
 
 from chaoslib import settings
 from chaoslib.invariants.correlation import exact_sums
 from chaoslib.invariants.entropy import shannon
+from chaoslib.kernels.pairs import line_counts
 from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import MAX_DIM
-from chaoslib.phase_space.pairs import mark_close
-from chaoslib.results import Result
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+from chaoslib.phase_space.pairs import refuse_too_many_pairs
+from chaoslib.results.figures import figure, with_unit
+from chaoslib.results.result import SeriesResult
+from chaoslib.series.gate import Floats, Ints, SeriesLike, values_and_units
 
 MAX_PIXELS = 1000
+RATE = 0.05
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Recurrence(Result):
+class Recurrence(SeriesResult):
     """Measures of the pairs of vectors closer than `radius`, outside the Theiler window.
 
     `determinism` and `laminarity` are the shares of recurrences on diagonal and on vertical lines. `mean_diagonal`,
@@ -41,6 +44,22 @@ class Recurrence(Result):
     samples_per_pixel: int = field(repr=False)
     image: Floats = field(repr=False)
 
+    drawn_by = "recurrence_plot"
+
+    def answer(self) -> str:
+        shares = f"Determinism is {self.determinism:.4g} and laminarity {self.laminarity:.4g}"
+        return f"{shares}, at a recurrence rate of {self.rate:.3g}."
+
+    def _notes(self) -> list[str]:
+        radius = with_unit(figure(self.radius), self.units.value)
+        return [f"The radius is {radius}, in dimension {self.dim}.", self._embedding(self.delay, self.theiler)]
+
+    def _table(self) -> pd.DataFrame:
+        lines = {
+            f"{name} (samples)": getattr(self, name) for name in ("mean_diagonal", "longest_diagonal", "trapping_time")
+        }
+        return pd.DataFrame([lines | {"entropy (nats)": self.entropy}])
+
 
 def recurrence(
     x: SeriesLike,
@@ -48,7 +67,7 @@ def recurrence(
     dim: int = 3,
     delay: int | None = None,
     theiler: int | None = None,
-    rate: float = 0.05,
+    rate: float = RATE,
     radius: float | None = None,
     min_line: int = 2,
 ) -> Recurrence:
@@ -58,15 +77,18 @@ def recurrence(
     pairs recur. Long diagonals mean that like states have like futures, but smooth noise has them too: compare with
     surrogates. A gap ends a line. Memory is linear in the length, and time is quadratic.
     """
-    values, dim = as_values(x, min_length=20), settings.whole("dim", dim, most=MAX_DIM)
+    (values, units), dim = values_and_units(x, min_length=20), settings.whole("dim", dim, most=MAX_DIM)
+    refuse_too_many_pairs(values)
     min_line, rate = settings.whole("min_line", min_line), settings.number("rate", rate, below=1)
+    if radius is not None:
+        settings.unused("beside radius, which fixes the rate", rate=rate != RATE)
     delay, theiler = delay_and_theiler(values, delay, theiler)
     radius = _radius_for(values, rate, dim, delay, theiler) if radius is None else settings.number("radius", radius)
     reached = exact_sums(values, np.array([radius]), (dim,), delay, theiler).values[0, 0]
 
     pixel = -(-len(values) // MAX_PIXELS)
     image = np.zeros((-(-len(values) // pixel),) * 2)
-    diagonals, verticals = _line_counts(values, dim, delay, theiler, radius, pixel, image)
+    diagonals, verticals = line_counts(values, dim, delay, theiler, radius, pixel, image)
     determinism, mean_diagonal = _on_lines(diagonals, min_line)
     laminarity, trapping_time = _on_lines(verticals, min_line)
     long_enough = diagonals[min_line:]
@@ -84,6 +106,7 @@ def recurrence(
         theiler=theiler,
         samples_per_pixel=pixel,
         image=image / pixel**2,
+        units=units,
     )
 
 
@@ -103,33 +126,3 @@ def _on_lines(counts: Ints, min_line: int) -> tuple[float, float]:
     if not (lines := counts[min_line:].sum()):
         return 0.0, math.nan
     return float(points[min_line:].sum() / points.sum()), float(points[min_line:].sum() / lines)
-
-
-@numba.njit(cache=True, nogil=True)
-def _line_counts(
-    values: Floats, dim: int, delay: int, theiler: int, radius: float, pixel: int, image: Floats
-) -> tuple[Ints, Ints]:
-    """The number of diagonal and of vertical lines of each length, from one row of the plot at a time."""
-    size = len(values)
-    diagonals, verticals = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
-    open_diagonals, close = np.zeros(size, np.int64), np.zeros(size + 1, np.bool_)
-    for t in range(size):
-        mark_close(values, t, dim, delay, radius, close[:size])
-        run = 0
-        for s in range(size + 1):
-            if close[s]:
-                image[t // pixel, s // pixel] += 1
-            if close[s] and abs(t - s) > theiler:
-                run += 1
-            elif run:
-                verticals[run] += 1
-                run = 0
-        for lag in range(theiler + 1, t + 1):
-            if close[t - lag]:
-                open_diagonals[lag] += 1
-            elif open_diagonals[lag]:
-                diagonals[open_diagonals[lag]] += 1
-                open_diagonals[lag] = 0
-    for length in open_diagonals:
-        diagonals[length] += length > 0
-    return diagonals, verticals

@@ -26,16 +26,21 @@ def _last_state(weights: Any, inputs: Any) -> tuple[Any, Callable[[Any], tuple[A
     halved = weights * tf.repeat([0.5, 0.5, 1.0, 0.5], units)[:, None]
     saved_rows = [4 * units, units, units + features + 1]
 
-    def gates(squashed: Any) -> tuple[Any, Any, Any, Any]:
-        admit, keep, candidate, emit = tf.split(squashed, 4)
-        return 0.5 * admit + 0.5, 0.5 * keep + 0.5, candidate, 0.5 * emit + 0.5
+    def gates(activations: Any) -> tuple[Any, Any, Any, Any]:
+        input_gate, forget_gate, candidate, output_gate = tf.split(activations, 4)
+        return 0.5 * input_gate + 0.5, 0.5 * forget_gate + 0.5, candidate, 0.5 * output_gate + 0.5
 
     def forward(step: Any, hidden: Any, cell: Any, saved: Any) -> tuple[Any, ...]:
         joined = tf.concat([hidden, inputs[step], tf.ones((1, batch))], axis=0)
-        squashed = tf.tanh(halved @ joined)
-        admit, keep, candidate, emit = gates(squashed)
-        new_cell = keep * cell + admit * candidate
-        return step + 1, emit * tf.tanh(new_cell), new_cell, saved.write(step, tf.concat([squashed, cell, joined], 0))
+        activations = tf.tanh(halved @ joined)
+        input_gate, forget_gate, candidate, output_gate = gates(activations)
+        new_cell = forget_gate * cell + input_gate * candidate
+        return (
+            step + 1,
+            output_gate * tf.tanh(new_cell),
+            new_cell,
+            saved.write(step, tf.concat([activations, cell, joined], 0)),
+        )
 
     zeros = tf.zeros((units, batch))
     tape = tf.TensorArray(tf.float32, steps, element_shape=(sum(saved_rows), batch))
@@ -46,17 +51,17 @@ def _last_state(weights: Any, inputs: Any) -> tuple[Any, Callable[[Any], tuple[A
         to_hidden = tf.transpose(weights[:, :units])
 
         def backward(step: Any, cell: Any, d_hidden: Any, d_cell: Any, d_weights: Any) -> tuple[Any, ...]:
-            squashed, old_cell, joined = tf.split(history[step], saved_rows)
-            admit, keep, candidate, emit = gates(squashed)
-            shown = tf.tanh(cell)
-            d_cell += d_hidden * emit * (1 - shown * shown)
-            d_admit = d_cell * candidate * admit * (1 - admit)
-            d_keep = d_cell * old_cell * keep * (1 - keep)
-            d_candidate = d_cell * admit * (1 - candidate * candidate)
-            d_emit = d_hidden * shown * emit * (1 - emit)
-            d_gates = tf.concat([d_admit, d_keep, d_candidate, d_emit], axis=0)
+            activations, old_cell, joined = tf.split(history[step], saved_rows)
+            input_gate, forget_gate, candidate, output_gate = gates(activations)
+            tanh_cell = tf.tanh(cell)
+            d_cell += d_hidden * output_gate * (1 - tanh_cell * tanh_cell)
+            d_input = d_cell * candidate * input_gate * (1 - input_gate)
+            d_forget = d_cell * old_cell * forget_gate * (1 - forget_gate)
+            d_candidate = d_cell * input_gate * (1 - candidate * candidate)
+            d_output = d_hidden * tanh_cell * output_gate * (1 - output_gate)
+            d_gates = tf.concat([d_input, d_forget, d_candidate, d_output], axis=0)
             d_weights += tf.matmul(d_gates, joined, transpose_b=True)
-            return step - 1, old_cell, to_hidden @ d_gates, d_cell * keep, d_weights
+            return step - 1, old_cell, to_hidden @ d_gates, d_cell * forget_gate, d_weights
 
         start = (steps - 1, last_cell, upstream, zeros, tf.zeros_like(weights))
         # The layer always reads the data directly, so nothing needs the gradient of its inputs.

@@ -7,18 +7,27 @@ import numpy as np
 from scipy.fft import next_fast_len
 
 from chaoslib import settings
-from chaoslib.results import Result
-from chaoslib.series.gate import Floats, SeriesLike, as_values, standardised
+from chaoslib.results.result import SeriesResult
+from chaoslib.series.gate import Floats, SeriesLike, standardised, values_and_units
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Delay(Result):
+class Delay(SeriesResult):
     """A delay in samples, or None when the criterion is not met. `curve[lag]` is the criterion at `lag`."""
 
     value: int | None
     reason: str
     curve: Floats
     method: str
+
+    drawn_by = "delay_curve"
+
+    def answer(self) -> str:
+        found = "gives no delay" if self.value is None else f"gives a delay of {self.units.samples(self.value)}"
+        return f"The {self.method} {found}."
+
+    def _notes(self) -> list[str]:
+        return [self.reason]
 
 
 def autocorrelation_delay(x: SeriesLike, *, threshold: float = 1 / math.e, max_lag: int | None = None) -> Delay:
@@ -27,15 +36,21 @@ def autocorrelation_delay(x: SeriesLike, *, threshold: float = 1 / math.e, max_l
     Lags are searched up to `max_lag`, by default a tenth of the series, beyond which the estimate falls merely because
     the record is finite. The criterion is linear, so for a map, whose values may be uncorrelated, it gives 1.
     """
-    values = as_values(x, min_length=10)
+    values, units = values_and_units(x, min_length=10)
     threshold = settings.number("threshold", threshold, above=-1, below=1)
     max_lag = lag_limit(values, max_lag)
     curve = autocorrelation(values, max_lag)
     fallen = np.flatnonzero(curve <= threshold)
     if not len(fallen):
         reason = f"The autocorrelation stays above {threshold:.3g} up to lag {max_lag}, the last one searched."
-        return Delay(None, reason, curve, "autocorrelation")
-    return Delay(int(fallen[0]), f"The autocorrelation first falls to {threshold:.3g} here.", curve, "autocorrelation")
+        return Delay(None, reason, curve, "autocorrelation", units=units)
+    return Delay(
+        int(fallen[0]),
+        f"The autocorrelation first falls to {threshold:.3g} here.",
+        curve,
+        "autocorrelation",
+        units=units,
+    )
 
 
 def lag_limit(values: Floats, max_lag: int | None) -> int:

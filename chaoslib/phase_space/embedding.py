@@ -16,6 +16,7 @@ def delay_states(x: SeriesLike, *, dim: int = 3, delay: int = 1) -> Floats:
     values = as_values(x, allow_constant=True)
     dim, delay = settings.whole("dim", dim, most=MAX_DIM), settings.whole("delay", delay)
     times = complete_times(values, dim, delay, at_least=1)
+    settings.within_memory(len(values), dim)
     states = np.full((len(values), dim), np.nan)
     states[times] = delay_vectors(values, times, dim, delay)
     return states
@@ -28,6 +29,7 @@ def derivative_states(x: SeriesLike, *, dim: int = 3, dt: float = 1.0) -> Floats
     """
     dim, dt = settings.whole("dim", dim, most=MAX_DIM), settings.number("dt", dt)
     values = as_values(x, min_length=2 * dim - 1, allow_constant=True)
+    settings.within_memory(len(values), dim)
     states = np.full((len(values), dim), np.nan)
     states[:, 0] = values
     for order in range(1, dim):
@@ -80,22 +82,6 @@ def delay_vectors(values: Floats, times: Ints, dim: int, delay: int) -> Floats:
     for lag in range(dim):
         vectors[:, lag] = values[times - lag * delay]
     return vectors
-
-
-def window_starts(values: Floats, length: int) -> Ints:
-    """The samples from which `length` values in a row touch no gap."""
-    gaps_before = np.concatenate([[0], np.cumsum(np.isnan(values))])
-    return np.flatnonzero(gaps_before[length:] == gaps_before[:-length])
-
-
-def stretches(values: Floats) -> list[slice]:
-    """The runs of measured values between gaps."""
-    return [slice(start, stop) for start, stop in run_edges(~np.isnan(values))]
-
-
-def run_edges(marks: np.ndarray) -> Ints:
-    """The start and stop of each run of true marks."""
-    return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)
 
 
 def spread_rows(count: int, most: int) -> Ints:

@@ -1,13 +1,14 @@
 """The mutual information between a series and its past, and the delay that it suggests (Fraser and Swinney, 1986)."""
 
+import dataclasses
 import math
 
-import numba
 import numpy as np
 import pandas as pd
 
+from chaoslib.kernels.histograms import mutual_information
 from chaoslib.phase_space.autocorrelation import Delay, lag_limit
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+from chaoslib.series.gate import Floats, SeriesLike, values_and_units
 
 MAX_PAIRS = 50_000
 FIRST_SEARCH = 32
@@ -20,8 +21,8 @@ def mutual_information_delay(x: SeriesLike, *, max_lag: int | None = None) -> De
     monotonic distortion. A minimum counts if the curve clearly rises from it before it falls any lower.
     Where the information dies away instead, or is still falling at `max_lag`, there is no such delay.
     """
-    values = as_values(x, min_length=20)
-    return information_delay(values, lag_limit(values, max_lag))
+    values, units = values_and_units(x, min_length=20)
+    return dataclasses.replace(information_delay(values, lag_limit(values, max_lag)), units=units)
 
 
 def information_delay(values: Floats, max_lag: int) -> Delay:
@@ -34,7 +35,7 @@ def information_delay(values: Floats, max_lag: int) -> Delay:
     curve = np.empty(0)
     while len(curve) <= max_lag:
         lags = np.arange(len(curve), min(2 * max(len(curve), FIRST_SEARCH // 2), max_lag + 1))
-        curve = np.concatenate([curve, _information(places, bins, lags, -(-len(values) // MAX_PAIRS))])
+        curve = np.concatenate([curve, mutual_information(places, bins, lags, -(-len(values) // MAX_PAIRS))])
         lowest = np.minimum.accumulate(curve)
         for lag in np.flatnonzero(curve == lowest)[1:]:
             # Unrelated values show about this much by chance, and the longer the memory, the fewer are independent.
@@ -48,27 +49,3 @@ def information_delay(values: Floats, max_lag: int) -> Delay:
                 )
     reason = f"The mutual information has no minimum up to lag {max_lag}, the last one searched."
     return Delay(None, reason, curve, "mutual information")
-
-
-@numba.njit(cache=True, nogil=True)
-def _information(places: Floats, bins: int, lags: Ints, stride: int) -> Floats:
-    curve = np.zeros(len(lags))
-    for row, lag in enumerate(lags):
-        joint, first, second = np.zeros((bins, bins)), np.zeros(bins), np.zeros(bins)
-        for t in range(0, len(places) - lag, stride):
-            if not math.isnan(places[t] + places[t + lag]):
-                a, b = int(places[t]), int(places[t + lag])
-                up, right = places[t] - a, places[t + lag] - b
-                joint[a, b] += (1 - up) * (1 - right)
-                joint[a, b + 1] += (1 - up) * right
-                joint[a + 1, b] += up * (1 - right)
-                joint[a + 1, b + 1] += up * right
-        total = 0.0
-        for a in range(bins):
-            for b in range(bins):
-                first[a], second[b], total = first[a] + joint[a, b], second[b] + joint[a, b], total + joint[a, b]
-        for a in range(bins):
-            for b in range(bins):
-                if joint[a, b]:
-                    curve[row] += joint[a, b] / total * math.log(joint[a, b] * total / (first[a] * second[b]))
-    return curve

@@ -1,21 +1,18 @@
 """The one neighbour search: exact, Euclidean, and blind to a span of time around each query."""
 
-import numba
 import numpy as np
-from numpy.typing import NDArray
 
-from chaoslib.phase_space import kd_tree
+from chaoslib.kernels import kd_tree
+from chaoslib.kernels.neighbour_scan import scan
+from chaoslib.kernels.threads import in_threads
 from chaoslib.series.gate import Floats, Ints
-from chaoslib.threads import in_threads
 
 MIN_QUERIES_PER_JOB = 256
 MAX_JOBS = 8
 # A tree pays while the neighbours asked for are a small share of the points.
 MAX_TREE_SHARE = 0.004
 ALWAYS_TREE = 32
-BUCKET_SHIFT = 46  # keeps a distance's exponent and the first six bits of its mantissa
-BUCKETS = 4096
-GRID = 2.0**24
+LEVELS_PER_SD = 2.0**24
 
 
 class NeighbourSearch:
@@ -23,7 +20,7 @@ class NeighbourSearch:
 
     def __init__(self, points: Floats, times: Ints, most: int) -> None:
         """`most` is the largest number of neighbours that will be asked for."""
-        points, self._times = _on_grid(points), times
+        points, self._times = _as_integers(points), times
         self._tree = kd_tree.build(points) if most <= max(ALWAYS_TREE, MAX_TREE_SHARE * len(points)) else None
         self._columns = np.ascontiguousarray(points.T if self._tree is None else points[:0].T)
 
@@ -38,7 +35,7 @@ class NeighbourSearch:
         For each `k` of the increasing `counts`, the first `k` of a row are the `k` nearest, in any order.
         A row ends in -1 when too few points are allowed.
         """
-        queries = _on_grid(queries)
+        queries = _as_integers(queries)
         hidden = np.column_stack([self._times.searchsorted(hidden_from), self._times.searchsorted(hidden_to, "right")])
         hidden[:, 1] = np.maximum(hidden[:, 0], hidden[:, 1])
         found = np.empty((len(queries), counts[-1]), np.int64)
@@ -48,7 +45,7 @@ class NeighbourSearch:
         def search(first: int) -> None:
             part = slice(first, first + per_job)
             if self._tree is None:
-                _scan(self._columns, queries[part], hidden[part], counts, found[part])
+                scan(self._columns, queries[part], hidden[part], counts, found[part])
             else:
                 kd_tree.search(*self._tree, queries[part], hidden[part], found[part])
 
@@ -56,10 +53,10 @@ class NeighbourSearch:
         return found
 
 
-def _on_grid(points: Floats) -> Floats:
+def _as_integers(points: Floats) -> Floats:
     """Coordinates are in standard deviations. Their last bits depend on the unit, and must not decide a tie."""
-    scaled = np.multiply(points, GRID, order="C")
-    return np.rint(scaled, out=scaled)
+    multiplied = np.multiply(points, LEVELS_PER_SD, order="C")
+    return np.rint(multiplied, out=multiplied)
 
 
 def nearest_distances(points: Floats, queries: Floats) -> Floats:
@@ -76,61 +73,3 @@ def nearest_apart(points: Floats, times: Ints, count: int, theiler: int, rows: I
     chosen = slice(None) if rows is None or len(rows) == len(points) else rows
     search = NeighbourSearch(points, times, count)
     return search.nearest(points[chosen], times[chosen] - theiler, times[chosen] + theiler, np.arange(1, count + 1))
-
-
-@numba.njit(cache=True, nogil=True)
-def _scan(columns: Floats, queries: Floats, hidden: Ints, counts: Ints, found: Ints) -> None:
-    """Measure every distance, then sort only as far as the counts require: into buckets, and within those that they
-    cut.
-    """
-    dim, size = columns.shape
-    distance, ordered = np.empty(size), np.empty(size, np.int64)
-    bits, bucket, ends = distance.view(np.int64), np.empty(size, np.uint16), np.empty(BUCKETS + 1, np.uint32)
-    for query in range(len(queries)):
-        distance[:] = 0.0
-        for axis in range(dim):
-            centre = queries[query, axis]
-            for row in range(size):
-                distance[row] += (columns[axis, row] - centre) ** 2
-        allowed = (range(hidden[query, 0]), range(hidden[query, 1], size))
-        top = 0
-        for rows in allowed:
-            for row in rows:
-                top = max(top, bits[np.uint64(row)] >> BUCKET_SHIFT)
-        for row in range(size):
-            bucket[row] = min(max((bits[row] >> BUCKET_SHIFT) - top + BUCKETS - 1, 0), BUCKETS - 1)
-
-        ends[:] = 0
-        for rows in allowed:
-            for row in rows:
-                ends[bucket[np.uint64(row)] + np.uint64(1)] += 1
-        for slot in range(BUCKETS):
-            ends[slot + 1] += ends[slot]
-        for rows in allowed:
-            for row in rows:
-                slot = bucket[np.uint64(row)]
-                ordered[ends[slot]] = row
-                ends[slot] += 1
-
-        total, settled = ends[BUCKETS], 0
-        for count in counts:
-            if settled < count < total:
-                slot = bucket[ordered[count]]
-                settled = ends[slot]
-                _sort_by_distance(ordered[ends[slot - 1] if slot else 0 : settled], distance)
-        for place in range(found.shape[1]):
-            found[query, place] = ordered[place] if place < total else -1
-
-
-@numba.njit(cache=True, nogil=True)
-def _sort_by_distance(rows: NDArray[np.int64], distance: Floats) -> None:
-    """Shell's sort; numba's own sorts take seconds to compile."""
-    gap = len(rows)
-    while gap > 1:
-        gap = (gap + 1) // 3 if gap > 4 else 1
-        for end in range(gap, len(rows)):
-            row, place = rows[end], end
-            while place >= gap and (distance[rows[place - gap]], rows[place - gap]) > (distance[row], row):
-                rows[place] = rows[place - gap]
-                place -= gap
-            rows[place] = row

@@ -1,20 +1,20 @@
 """Noise reduction that uses the geometry of the attractor, not the spectrum."""
 
-import numba
 import numpy as np
 import pandas as pd
 
 from chaoslib import settings
+from chaoslib.kernels.pairs import mean_over_close
+from chaoslib.kernels.threads import in_threads, single_threaded_libraries
 from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import MAX_DIM, complete_times, delay_vectors
 from chaoslib.phase_space.neighbours import nearest_apart
-from chaoslib.phase_space.pairs import mark_close, refuse_too_many_pairs
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_series, standardised
-from chaoslib.threads import in_threads
 
 VECTORS_PER_JOB = 1000
 
 
+@single_threaded_libraries
 def reduce_noise(
     x: SeriesLike,
     *,
@@ -38,16 +38,16 @@ def reduce_noise(
     dim = min(max(span // delay + 1, 5), 15) if dim is None else settings.whole("dim", dim, least=3, most=MAX_DIM)
     directions = settings.whole("directions", directions, most=dim - 1)
     neighbours = settings.whole("neighbours", neighbours, least=directions + 2, most=2000)
-    unit = standardised(values)
-    times = complete_times(unit, dim, delay, at_least=neighbours)
-    cleaned = unit
+    scaled = standardised(values)
+    times = complete_times(scaled, dim, delay, at_least=neighbours)
+    cleaned = scaled
     for _ in range(settings.whole("passes", passes, most=50)):
         cleaned = cleaned + _corrections(cleaned, times, dim, delay, directions, neighbours)
-    return series + (cleaned - unit) * np.nanstd(values)
+    return series + (cleaned - scaled) * np.nanstd(values)
 
 
-def _corrections(unit: Floats, times: Ints, dim: int, delay: int, directions: int, count: int) -> Floats:
-    points = delay_vectors(unit, times, dim, delay)
+def _corrections(scaled: Floats, times: Ints, dim: int, delay: int, directions: int, count: int) -> Floats:
+    points = delay_vectors(scaled, times, dim, delay)
     neighbours = nearest_apart(points, times, count, theiler=-1)
     centres = np.zeros(points.shape) + sum(points[column] for column in neighbours.T) / count
 
@@ -64,25 +64,10 @@ def _corrections(unit: Floats, times: Ints, dim: int, delay: int, directions: in
     # The middle coordinates are pinned down by both past and future, and the outer ones by only one of them.
     weights = np.broadcast_to(np.hanning(dim + 2)[1:-1], moves.shape)
     samples = (times[:, None] - delay * np.arange(dim)).ravel()
-    total = np.bincount(samples, weights.ravel(), len(unit))
-    return np.bincount(samples, (weights * moves).ravel(), len(unit)) / np.maximum(total, 1)
+    total = np.bincount(samples, weights.ravel(), len(scaled))
+    return np.bincount(samples, (weights * moves).ravel(), len(scaled)) / np.maximum(total, 1)
 
 
 def average_neighbours(values: Floats, radius: float) -> Floats:
     """One pass of Schreiber's (1993) filter: the middle of each three samples becomes its mean over close vectors."""
-    refuse_too_many_pairs(values)
-    return _average_neighbours(values, np.nan_to_num(values), radius)
-
-
-@numba.njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _average_neighbours(values: Floats, gapless: Floats, radius: float) -> Floats:
-    cleaned, close = values.copy(), np.empty(len(values), np.bool_)
-    for t in range(2, len(values)):
-        mark_close(values, t, 3, 1, radius, close)
-        total, count = 0.0, 0
-        for middle in range(len(values) - 1):
-            total += gapless[middle] * close[middle + 1]
-            count += close[middle + 1]
-        if count:
-            cleaned[t - 1] = total / count
-    return cleaned
+    return mean_over_close(values, np.nan_to_num(values), radius)

@@ -1,4 +1,4 @@
-"""Figures, drawn with seaborn and matplotlib."""
+"""Figures, drawn with seaborn and matplotlib. Each function draws on `ax`, or on a new figure, and returns the axes."""
 
 import lazy_loader
 

@@ -6,15 +6,20 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from chaoslib import settings
-from chaoslib.plots.style import BLUE, COLOURS, GREY, LINE_STYLES, MARKERS
+from chaoslib.errors import InputError
+from chaoslib.plots.axes import in_unit, labelled
+from chaoslib.plots.style import BLUE, COLOURS, GREY, LINE_STYLES, MARKERS, given_or_new, plain
 from chaoslib.refinement.algorithm import Refinement
+from chaoslib.refinement.sets import SubsequenceSet
 
+GROUPS_DRAWN = 30
 TITLES = ("phase portrait", "fuzzy clusters", "nearest to each centre", "apart in time", "groups drawn")
 
 
-def refinement_step(refinement: Refinement, step: int, ax: Axes) -> None:
+def refinement_step(refinement: Refinement, step: int, ax: Axes | None = None) -> Axes:
     """One of steps 1 to 5, seen along the first two coordinates (or three, on 3-D axes)."""
     steps, step = refinement.steps, settings.whole("step", step, most=5)
+    ax = given_or_new(ax)
     states = steps.states[:, : 3 if ax.name == "3d" else 2]
     ax.plot(*states.T, color=BLUE if step == 1 else "0.85", linewidth=0.5, zorder=0)
     if step == 2:
@@ -42,14 +47,46 @@ def refinement_step(refinement: Refinement, step: int, ax: Axes) -> None:
     if ax.get_legend_handles_labels()[0]:
         ax.margins(y=0.2)
         ax.legend(fontsize="x-small", loc="upper left", ncols=3, handletextpad=0, columnspacing=0, borderaxespad=0)
+    return ax
 
 
-def refined_group(refinement: Refinement, group: int, ax: Axes, samples: Iterable[int] | None = None) -> None:
+def refined_group(
+    refinement: Refinement, group: int, ax: Axes | None = None, samples: Iterable[int] | None = None
+) -> Axes:
     """Step 6: the signals of one group, whole or at the given `samples`."""
-    shown = np.arange(refinement.signals.shape[1]) if samples is None else np.array(list(samples))
+    length, units = refinement.signals.shape[1], refinement.units
+    if group not in refinement.groups:
+        raise InputError(f"There is no group {group!r}. There are {len(set(refinement.groups))}, numbered from 0.")
+    shown = (
+        np.arange(length)
+        if samples is None
+        else np.array(settings.wholes("samples", samples, least=-length, most=length - 1))
+    )
+    ax = given_or_new(ax)
     for member, row in enumerate(np.flatnonzero(refinement.groups == group)):
         style = LINE_STYLES[member % len(LINE_STYLES)]
-        ax.plot(shown, refinement.signals[row, shown], style, label=f"shift {refinement.starts[row]}")
-    ax.set(title=f"Step 6: group {group}", xlabel="samples from the start", ylabel="value")
+        ax.plot(shown * units.step, refinement.signals[row, shown], style, label=f"shift {refinement.starts[row]}")
     ax.margins(y=0.3)
     ax.legend(fontsize="x-small", ncols=2, loc="upper left", borderaxespad=0)
+    return labelled(ax, f"Step 6: group {group}", f"{units.time}s from the start", units.value or "value")
+
+
+def group_spread(refinement: Refinement, ax: Axes | None = None, title: str = "") -> Axes:
+    """How far the members of each group lie apart, as time goes on."""
+    ax, spread, units = given_or_new(ax), refinement.spread(), refinement.units
+    times = np.arange(spread.shape[1]) * units.step
+    if len(spread):
+        ax.plot(times, spread[:GROUPS_DRAWN].T, color="0.8", linewidth=0.6)[0].set_label("single groups")
+        ax.plot(times, spread.mean(axis=0), color=BLUE, label="mean")
+        ax.legend()
+    return labelled(ax, title, f"{units.time}s from the start", in_unit("spread within a group", units.value))
+
+
+def subsequences(chosen: SubsequenceSet, ax: Axes | None = None, title: str = "") -> Axes:
+    """The first few subsequences with each label."""
+    ax = given_or_new(ax)
+    for number, (label, rows) in enumerate(chosen.table.groupby("label").indices.items()):
+        lines = ax.plot(chosen.signals[rows[:3]].T, color=COLOURS[number % len(COLOURS)], linewidth=0.8)
+        lines[0].set_label(plain(label))
+        ax.legend()
+    return labelled(ax, title, "samples from the start", "value")

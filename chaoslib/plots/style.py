@@ -1,14 +1,19 @@
 """One look for every figure."""
 
+import io
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
+from IPython import get_ipython
+from IPython.display import Image, display
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from chaoslib import paths
-from chaoslib.series.documents import replacing
+from chaoslib.errors import InputError
+from chaoslib.store.files import replacing
 
 COLOURS = sns.color_palette("colorblind")
 BLUE, ORANGE, _, RED = COLOURS[:4]
@@ -16,6 +21,7 @@ GREY = "0.6"
 LINE_STYLES = ("-", "--", "-.", ":")
 MARKERS = "osD^vP*X"
 WIDTH = 10.0
+FILE_BACKENDS = ("agg", "cairo", "pdf", "pgf", "ps", "svg", "template")  # clusters choose these, which show nothing
 
 
 def use_style() -> None:
@@ -45,13 +51,26 @@ def panels(columns: int = 1, rows: int = 1, *, height: float = 2.9, **options: A
     return axes[0] if len(axes) == 1 else axes
 
 
+def given_or_new(ax: Axes | None, height: float = 2.9) -> Axes:
+    if ax is None:
+        return panels(height=height, layout="constrained")
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax must be matplotlib axes, not {type(ax).__name__}. Leave it out for a new figure.")
+    return ax
+
+
 def show(name: str, figure: Figure | None = None) -> None:
     """Display the current figure and, when a command runs the notebook, save it as figures/`name`.png."""
     figure = figure or plt.gcf()
     if path := paths.output(f"figures/{name}.png"):
         with replacing(path) as scratch:
             figure.savefig(scratch, dpi=100, metadata={"Software": None})
-    plt.show()
+    if plt.get_backend().lower() in FILE_BACKENDS and getattr(get_ipython(), "kernel", None):
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+        display(Image(picture.getvalue()))
+    else:
+        plt.show()
     plt.close(figure)
 
 

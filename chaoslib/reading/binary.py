@@ -2,6 +2,7 @@
 
 import datetime
 import importlib
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -36,7 +37,7 @@ def sheet_rows(path: Path, sheet: str | None) -> list[list[str]]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"It is not a readable xlsx workbook ({error}). Save it again, as xlsx or CSV.") from error
+        raise InputError(f"It is not a readable xlsx workbook ({error}). Save it again, as xlsx or CSV.") from None
     titles = list(sheets)
     if sheet is None:
         numbers = {
@@ -64,15 +65,17 @@ def _as_text(cell: Any) -> str:
 def read_npy(path: Path, column: str | int | None) -> pd.Series:
     try:
         array = np.squeeze(np.load(path, allow_pickle=False, mmap_mode="r"))
-    except (ValueError, EOFError, OSError) as error:
+    except (ValueError, EOFError, OSError):
         raise InputError(
             "It is not an array of plain numbers; pickled objects are never loaded. Save it again."
-        ) from error
+        ) from None
     if array.dtype.names:
         array = array[array.dtype.names[_channel(list(array.dtype.names), column)]]
     elif array.ndim == 2:
         array = array if array.shape[0] >= array.shape[1] else array.T
         array = array[:, _channel([""] * array.shape[1], column)]
+    elif column not in (None, 0, "0"):
+        raise InputError(f"It holds one series, and no column {column!r}. Leave column out.")
     if array.ndim != 1 or array.dtype.kind not in "biuf":
         raise InputError(
             f"It holds an array of shape {array.shape} and type {array.dtype}. Save one or two axes of numbers."
@@ -86,7 +89,7 @@ def read_edf(path: Path, column: str | int | None) -> pd.Series:
         recording = edfio.read_bdf(path) if path.suffix.lower() == ".bdf" else edfio.read_edf(path)
         continuous, signals = recording.is_continuous, recording.signals
     except Exception as error:
-        raise InputError(f"It is not a readable EDF file ({error}).") from error
+        raise InputError(f"It is not a readable EDF file ({error}).") from None
     if not continuous:
         raise InputError(
             "It is an interrupted recording (EDF+D), whose pauses would be lost. Export one continuous part."
@@ -102,9 +105,29 @@ def read_wfdb(path: Path, column: str | int | None) -> pd.Series:
     except Exception as error:
         raise InputError(
             f"It is not a readable WFDB record ({error}). Keep its .hea and .dat files together."
-        ) from error
+        ) from None
     channel = _channel([name or "" for name in record.sig_name], column)
     return _sampled(record.p_signal[:, channel], record.sig_name[channel], record.units[channel], record.fs)
+
+
+def with_its_header(path: Path) -> Path:
+    """A WFDB record is opened by its header, whichever of its files was named."""
+    return path.with_suffix(".hea") if path.suffix.lower() == ".dat" and path.with_suffix(".hea").is_file() else path
+
+
+def record_files(path: Path) -> list[Path]:
+    """The file itself and, for a WFDB record, the headers and signal files of all its segments."""
+    files, headers = {path}, [with_its_header(path)]
+    for header in headers:
+        if header.suffix.lower() == ".hea" and header.is_file():
+            # After the record's line, each line begins with a signal's file or, for "name/count", a segment's name.
+            record, *parts = re.findall(r"^\s*([^#\s]\S*)", header.read_text(encoding="latin-1"), re.MULTILINE) or [""]
+            inside = [part for part in dict.fromkeys(parts) if not Path(part).anchor and ".." not in Path(part).parts]
+            named = [header.parent / (f"{part}.hea" if "/" in record else part) for part in inside]
+            beside = [file for file in named if file not in files]
+            files |= {header, *beside}
+            headers += beside
+    return sorted(filter(Path.is_file, files))
 
 
 def _channel(names: list[str], column: str | int | None) -> int:
@@ -122,7 +145,7 @@ def _sampled(values: Any, name: str, unit: str, rate: float) -> pd.Series:
 def _extra(library: str) -> Any:
     try:
         return importlib.import_module(library)
-    except ImportError as error:
+    except ImportError:
         raise InputError(
             f"This format needs {library}. In the project's folder, run: pip install '.[biomedical]'"
-        ) from error
+        ) from None

@@ -17,10 +17,12 @@ from chaoslib.reading.tables import Table, find_table, split_text
 from chaoslib.reading.times import find_times
 from chaoslib.series.gate import as_series
 from chaoslib.series.time_axis import sorted_without_repeats
+from chaoslib.store.files import existing_file
 
 MAX_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949"]
 EMPATICA_RATES = (1, 4, 32, 64)
+WORKBOOKS = (".xlsx", ".xlsm")
 RECORDINGS = {".npy": binary.read_npy, ".edf": binary.read_edf, ".bdf": binary.read_edf, ".hea": binary.read_wfdb}
 
 
@@ -43,24 +45,20 @@ def read_series(
     With `use_times=False` each row is one step. `attrs` holds the `unit`, the number of `gaps`, the `flags` (each
     with the spans of the index that carry it) and, where the file gives it, `samples_per_second`.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Expected the path of a file, not {type(path).__name__}.")
-    file = Path(path).expanduser()
-    if not file.is_file():
-        raise InputError(f"{file} is {'a folder' if file.is_dir() else 'not there'}. Give the path of a file.")
+    file = existing_file(path)
     options = {
         "dayfirst": None if dayfirst is None else settings.flag("dayfirst", dayfirst),
         "decimal": decimal and settings.choice("decimal", decimal, (".", ",")),
         "blank_rows": blank_rows and settings.choice("blank_rows", blank_rows, ("skip", "gap")),
         "use_times": settings.flag("use_times", use_times),
     }
-    listed = None if missing is None else [missing] if isinstance(missing, str | int | float) else list(missing)
+    listed = None if missing is None else settings.one_or_more("missing", missing, empty=True)
     try:
         raw, flags = _read(file, column, sheet, [str(item) for item in listed or []], options)
         codes = None if listed is None else pd.to_numeric(pd.Series(listed, dtype=object), errors="coerce").dropna()
         series = as_series(raw.mask(coded_as_missing(raw.to_numpy(), codes)), min_length=1, allow_constant=True)
     except InputError as error:
-        raise InputError(f"{file.name}: {error}") from error
+        raise InputError(f"{file.name}: {error}") from None
     series.attrs = {"unit": "", **raw.attrs, "gaps": int(series.isna().sum()), "flags": _spans(flags)}
     if isinstance(series.index, pd.DatetimeIndex) and len(series) > 1:
         series.index = series.index.as_unit("us").rename("time")
@@ -74,11 +72,14 @@ def _read(
         raise InputError(
             f"It has {file.stat().st_size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:,.0f} MB. Export a part."
         )
-    if file.suffix.lower() == ".dat" and file.with_suffix(".hea").is_file():
-        file = file.with_suffix(".hea")
+    file = binary.with_its_header(file)
+    if file.suffix.lower() not in WORKBOOKS:
+        settings.unused("for a file that is not an xlsx workbook", sheet=sheet is not None)
     if reader := RECORDINGS.get(file.suffix.lower()):
+        given = {name: options[name] not in (None, "") for name in ("dayfirst", "decimal", "blank_rows")}
+        settings.unused(f"for a {file.suffix} file, which holds no text", **given)
         return reader(file, column), pd.Series(dtype=object)
-    if file.suffix.lower() in (".xlsx", ".xlsm"):
+    if file.suffix.lower() in WORKBOOKS:
         return _from_table(find_table(binary.sheet_rows(file, sheet), "\t", words), column, **options)
     text = str(charset_normalizer.from_bytes(file.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best() or "\0")
     if "\0" in text or text.lstrip()[:1] in ("{", "<"):

@@ -11,7 +11,7 @@ from chaoslib.errors import InputError
 from chaoslib.reading.cells import CLOCK, MOMENT
 from chaoslib.reading.numbers import parse_numbers
 from chaoslib.reading.tables import Table
-from chaoslib.series.time_axis import refuse_if_too_long
+from chaoslib.series.time_axis import grid_slots
 
 _TIME_WORDS = r"t|time\w*|date\w*|datum|day|days|year|yr|sec\w*|ms|index|idx|sample\w*|step|n|row|id"
 TIME_NAME = re.compile(rf"(?:{_TIME_WORDS})(?:[ _\[(].*)?|\w+[ _](?:time|index|id)|", re.IGNORECASE)
@@ -51,7 +51,7 @@ def find_times(table: Table, dayfirst: bool | None, decimal: str | None, wanted:
     if cells is None:
         if clocks:
             seconds = _seconds(table.cells[clocks[0]].str.lower().str.extract(f"^{CLOCK}$"))
-            return Times(_on_grid((seconds + 86400 * (seconds.diff() < -43200).cumsum()).to_numpy()), {clocks[0]})
+            return Times(_unrounded((seconds + 86400 * (seconds.diff() < -43200).cumsum()).to_numpy()), {clocks[0]})
         return _numeric_times(table, numeric, decimal)
     if clocks:
         cells = cells + (" " + table.cells[clocks[0]]).where(table.cells[clocks[0]].str.contains(r"\d"), "")
@@ -93,7 +93,7 @@ def _evened(moments: pd.DatetimeIndex) -> pd.DatetimeIndex:
         return months if months.nunique() == len(distinct) else moments
     if (
         intervals.median() < pd.Timedelta(hours=12)
-        and (grid := _on_grid((moments - distinct[0]).total_seconds().to_numpy())) is not None
+        and (grid := _unrounded((moments - distinct[0]).total_seconds().to_numpy())) is not None
     ):
         step = np.diff(np.unique(grid)).min()
         return distinct[0] + pd.to_timedelta(
@@ -218,7 +218,7 @@ def _numeric_times(table: Table, numeric: list[int], decimal: str | None) -> Tim
             found.append((column, pd.to_datetime(ticks, unit="D", origin="1899-12-30").round("s")))
         elif name and TIME_NAME.fullmatch(name) and 1e8 < ticks.min() <= ticks.max() < 4e9 and (ticks % 1 == 0).all():
             found.append((column, pd.to_datetime(ticks, unit="s")))
-        elif _may_be_time(name, ticks) and (grid := _on_grid(ticks)) is not None:
+        elif _may_be_time(name, ticks) and (grid := _unrounded(ticks)) is not None:
             found.append((column, grid))
     return Times(found[-1][1] if found else None, {column for column, _ in found})
 
@@ -230,18 +230,15 @@ def _may_be_time(name: str, ticks: np.ndarray) -> bool:
     return bool((np.diff(ticks) > 0).all() and (not name or np.ptp(np.diff(ticks)) < 1e-9))
 
 
-def _on_grid(ticks: np.ndarray) -> pd.Index | None:
+def _unrounded(ticks: np.ndarray) -> pd.Index | None:
     """Times printed with few digits, moved onto the even steps that they stand for; None if they are really uneven."""
     distinct, places = np.unique(ticks, return_inverse=True)
-    intervals = np.diff(distinct)
     if len(distinct) < max(0.7 * len(ticks), 2) or not np.isfinite(distinct).all():
         return None
-    usual = intervals[np.abs(intervals / np.quantile(intervals, 0.3, method="lower") - 1) < 0.45].mean()
-    steps = np.rint(intervals / usual)
-    if steps.min() < 1 or np.abs(intervals / usual - steps).max() > 0.3 or np.mean(steps == 1) < 0.25:
+    if (slots := grid_slots(distinct, tolerance=0.3)) is None:
         return None
-    refuse_if_too_long(int(steps.sum()))
-    grid = distinct[0] + np.append(0, steps.cumsum())[places] * (np.ptp(distinct) / steps.sum())
-    if np.abs(grid - ticks).max() > 0.5 * usual:
+    step = np.ptp(distinct) / slots[-1]
+    grid = distinct[0] + slots[places] * step
+    if np.abs(grid - ticks).max() > 0.5 * step:
         return None
     return pd.Index(grid.astype(np.int64) if (grid % 1 == 0).all() and np.abs(grid).max() < 1e18 else grid)

@@ -9,18 +9,23 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.phase_space.embedding import delay_states, derivative_states, smoothed_states, window_starts
+from chaoslib.kernels.threads import single_threaded_libraries
+from chaoslib.phase_space.embedding import delay_states, derivative_states, smoothed_states
 from chaoslib.phase_space.neighbours import nearest_distances
 from chaoslib.refinement.clustering import CLUSTERINGS, cluster
-from chaoslib.results import Result
-from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
+from chaoslib.results.figures import figure
+from chaoslib.results.result import SeriesResult
+from chaoslib.results.units import counted
+from chaoslib.series.gaps import window_starts
+from chaoslib.series.gate import Floats, Ints, SeriesLike, standardised, values_and_units
 
 MIN_GROUP_SIZE = 2
+FUZZIFIER = 2.0
 SUBCLUSTER_SIZES = (5, 10, 20, 40)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Steps(Result):
+class Steps:
     """What steps 1 to 4 found. States are scaled to unit variance; every other array holds sample positions."""
 
     states: Floats
@@ -31,7 +36,7 @@ class Steps(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Refinement(Result):
+class Refinement(SeriesResult):
     """Row `i` of `signals` is `x[starts[i]:starts[i] + length]` and belongs to group `groups[i]`.
 
     `complete` is false, and `reason` says why, when the signals do not add up to the source's length.
@@ -44,6 +49,8 @@ class Refinement(Result):
     reason: str
     settings: dict[str, Any]
     steps: Steps = field(repr=False)
+
+    drawn_by = "group_spread"
 
     def spread(self) -> Floats:
         """The standard deviation among the members of a group, one row a group and one column a sample."""
@@ -72,7 +79,18 @@ class Refinement(Result):
         floor = max(1e-9 * self.signals.std(), np.finfo(float).tiny)
         return float(max(spread[:, -tenth:].mean(), floor) / max(spread[:, :tenth].mean(), floor))
 
+    def answer(self) -> str:
+        if not len(self.signals):
+            return "No refined signals were found."
+        signals = f"{len(self.signals):,} refined signals in {counted(len(set(self.groups)), 'group')}"
+        length = self.units.samples(self.signals.shape[1])
+        return f"{signals}, whose spread grows {figure(self.growth)} times over {length}."
 
+    def _notes(self) -> list[str]:
+        return [self.reason]
+
+
+@single_threaded_libraries
 def refine(
     x: SeriesLike,
     *,
@@ -82,7 +100,7 @@ def refine(
     window: int | None = None,
     clustering: str = "fuzzy",
     clusters: int | None = None,
-    fuzzifier: float = 2.0,
+    fuzzifier: float = FUZZIFIER,
     subcluster_size: int | None = None,
     separation: int | None = None,
     max_group_size: int = 4,
@@ -113,8 +131,10 @@ def refine(
     max_group_size = settings.whole("max_group_size", max_group_size, least=MIN_GROUP_SIZE)
     fuzzifier = settings.number("fuzzifier", fuzzifier, above=1.05, below=10)
     clustering = settings.choice("clustering", clustering, CLUSTERINGS)
+    if clustering != "fuzzy":
+        settings.unused(f"by {clustering} clustering, only by clustering='fuzzy'", fuzzifier=fuzzifier != FUZZIFIER)
     selection, rng = settings.choice("selection", selection, ("random", "spread")), settings.generator(seed)
-    values = as_values(x, min_length=length + separation)
+    values, units = values_and_units(x, min_length=length + separation)
 
     states = _scaled_states(values, dim, delay, window)
     candidates = _possible_starts(states, values, length)
@@ -155,17 +175,18 @@ def refine(
             "seed": seed,
         },
         steps=Steps(states, centres, cluster_of_sample, subclusters, separated),
+        units=units,
     )
 
 
 def _scaled_states(values: Floats, dim: int, delay: int | None, window: int | None) -> Floats:
-    unit = standardised(values)
+    scaled = standardised(values)
     if delay is not None and window is not None:
         raise InputError("delay and window choose two different kinds of state. Give one of them.")
     if window is not None:
-        states = smoothed_states(unit, dim=dim, window=window)
+        states = smoothed_states(scaled, dim=dim, window=window)
     else:
-        states = derivative_states(unit, dim=dim) if delay is None else delay_states(unit, dim=dim, delay=delay)
+        states = derivative_states(scaled, dim=dim) if delay is None else delay_states(scaled, dim=dim, delay=delay)
     complete = states[~np.isnan(states[:, 0])]
     if not len(complete):
         return states

@@ -10,11 +10,12 @@ import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.phase_space.embedding import window_starts
 from chaoslib.refinement.algorithm import refine
-from chaoslib.results import Result
-from chaoslib.series.documents import read_document, write_document
+from chaoslib.results.result import Result
+from chaoslib.results.units import counted
+from chaoslib.series.gaps import window_starts
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
+from chaoslib.store.documents import read_document, write_document
 
 FORMAT = "chaoslib-subsequences"
 NO_GROUP = -1
@@ -34,6 +35,8 @@ class SubsequenceSet(Result):
     source_labels: dict[str, str] = field(repr=False)
     settings: dict[str, Any]
     shortfalls: dict[str, str]
+
+    drawn_by = "subsequences"
 
     def __len__(self) -> int:
         return len(self.signals)
@@ -60,6 +63,16 @@ class SubsequenceSet(Result):
         }
         return write_document(path, FORMAT, content, overwrite=overwrite)
 
+    def answer(self) -> str:
+        size = f"{counted(len(self), 'subsequence')} of {self.signals.shape[1]} samples"
+        return f"{size}, from {counted(len(self.sources), 'source')}."
+
+    def _notes(self) -> list[str]:
+        return [f"Too few refined signals came from {counted(len(self.shortfalls), 'source')}."] * bool(self.shortfalls)
+
+    def _table(self) -> pd.DataFrame:
+        return self.table.groupby("label", as_index=False)["source"].agg(sources="nunique", subsequences="size")
+
 
 def read_set(path: str | Path) -> SubsequenceSet:
     """Read what `SubsequenceSet.write` stored."""
@@ -75,7 +88,7 @@ def read_set(path: str | Path) -> SubsequenceSet:
         )
         intact = result.signals.tolist() == [row["values"] for row in rows]
     except (KeyError, IndexError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Write the set again.") from error
+        raise InputError(f"{path} is damaged ({error!r}). Write the set again.") from None
     if not intact:
         raise InputError(f"{path} is damaged: a subsequence differs from its source. Write the set again.")
     return result
@@ -145,7 +158,7 @@ def _for_each(sources: Mapping[str, Any], action: Callable[[Any], Any]) -> dict[
         try:
             results[name] = action(source)
         except InputError as error:
-            raise InputError(f"Source {name!r}: {error}") from error
+            raise InputError(f"Source {name!r}: {error}") from None
     return results
 
 

@@ -1,1 +1,1 @@
-"""The input gate and the file formats."""
+"""The one input gate, the time axis, screening, and trends."""

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chaoslib.errors import InputError
+from chaoslib.results.units import Units
 from chaoslib.series.time_axis import on_regular_axis, refuse_if_too_long
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -27,7 +28,8 @@ def as_series(x: SeriesLike, *, min_length: int = 2, allow_constant: bool = Fals
     Rows that are absent from a dated or numbered index become NaN, so time never closes over a gap.
     `min_length` counts measured values only.
     """
-    series = on_regular_axis(_as_numbers(_as_one_column(x)))
+    column = _as_one_column(x)
+    series = on_regular_axis(_as_numbers(column))
     values = series.to_numpy()
     measured = values[~np.isnan(values)]
     if np.isinf(measured).any():
@@ -45,12 +47,19 @@ def as_series(x: SeriesLike, *, min_length: int = 2, allow_constant: bool = Fals
         )
     if not allow_constant and np.ptp(measured) == 0:
         raise InputError(f"The series is constant at {measured[0]:g}, so it has no dynamics. Check the column chosen.")
+    series.attrs = {name: column.attrs[name] for name in ("unit", "samples_per_second") if name in column.attrs}
     return series
 
 
 def as_values(x: SeriesLike, *, min_length: int = 2, allow_constant: bool = False) -> Floats:
     """`as_series`, for callers that need no index."""
     return as_series(x, min_length=min_length, allow_constant=allow_constant).to_numpy(copy=True)
+
+
+def values_and_units(x: SeriesLike, *, min_length: int = 2) -> tuple[Floats, Units]:
+    """`as_values`, and what a result needs to word itself."""
+    series = as_series(x, min_length=min_length)
+    return series.to_numpy(copy=True), Units.of(series)
 
 
 def standardised(values: Floats) -> Floats:
@@ -75,8 +84,8 @@ def _as_one_column(x: Any) -> pd.Series:
         )
     try:
         array = np.asanyarray(x)
-    except ValueError as error:
-        raise InputError("Got nested lists of unequal length. Pass one flat sequence of numbers.") from error
+    except ValueError:
+        raise InputError("Got nested lists of unequal length. Pass one flat sequence of numbers.") from None
     if array.ndim == 0 or sum(size != 1 for size in array.shape) > 1:
         raise InputError(f"Got an array of shape {array.shape}. Pass one variable, such as array[:, 0].")
     if array.dtype.kind in "biuf":

@@ -50,6 +50,22 @@ def labels_after(index: pd.Index, steps: tuple[int, ...]) -> list[Any]:
     return [len(index) - 1 + step for step in steps]
 
 
+def grid_slots(ticks: np.ndarray, tolerance: float = 1e-3) -> np.ndarray | None:
+    """Each increasing tick's place on an even grid, or None if an interval is off by over `tolerance` of a step.
+
+    The step is the usual short interval, averaged over its roundings, or else the shortest one.
+    """
+    intervals = np.diff(ticks)
+    usual = intervals[np.abs(intervals / np.quantile(intervals, 0.3, method="lower") - 1) < 0.45].mean()
+    for step in (usual, intervals.min()):
+        steps = np.rint(intervals / step)
+        # Without the last test, any whole numbers with one interval of 1 would pass for a very gappy grid.
+        if steps.min() >= 1 and np.abs(intervals / step - steps).max() <= tolerance and np.mean(steps == 1) >= 0.25:
+            refuse_if_too_long(int(steps.sum()) + 1)
+            return np.append(0, np.cumsum(steps)).astype(np.int64)
+    return None
+
+
 def sorted_without_repeats(series: pd.Series) -> pd.Series:
     if series.index.hasnans:
         raise InputError("The index holds a missing date. Drop that row or give it its date.")
@@ -92,7 +108,7 @@ def _every_date(index: pd.DatetimeIndex) -> pd.DatetimeIndex:
 
 
 def _step_and_count(ticks: np.ndarray, index: pd.Index) -> tuple[int, int]:
-    slots = _slots(ticks)
+    slots = grid_slots(ticks)
     if slots is None or (np.diff(ticks) % np.diff(ticks).min()).any():
         raise InputError(
             f"The times from {index[0]} to {index[-1]} are not evenly spaced. Resample the series, "
@@ -106,21 +122,10 @@ def _step_and_count(ticks: np.ndarray, index: pd.Index) -> tuple[int, int]:
 
 def _fill_numbers(series: pd.Series) -> pd.Series:
     labels = series.index.to_numpy()
-    slots = _slots(labels) if np.isfinite(labels).all() else None
+    slots = grid_slots(labels) if np.isfinite(labels).all() else None
     if slots is None or slots[-1] + 1 == len(series):
         return series
     every_label = np.interp(np.arange(slots[-1] + 1), slots, labels)
     if labels.dtype.kind != "f":
         every_label = labels[0] + np.diff(labels).min() * np.arange(slots[-1] + 1, dtype=labels.dtype)
     return series.reindex(pd.Index(every_label, name=series.index.name))
-
-
-def _slots(ticks: np.ndarray) -> np.ndarray | None:
-    """Each tick's place on a grid whose step is the shortest interval, or None if the ticks follow no such grid."""
-    intervals = np.diff(ticks) / np.diff(ticks).min()
-    steps = np.rint(intervals)
-    # Without the second test, any whole numbers with one interval of 1 would pass for a very gappy grid.
-    if np.abs(intervals - steps).max() > 1e-3 or np.mean(steps == 1) < 0.25:
-        return None
-    refuse_if_too_long(int(steps.sum()) + 1)
-    return np.concatenate([[0], np.cumsum(steps)]).astype(np.int64)

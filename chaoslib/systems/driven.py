@@ -3,15 +3,28 @@
 import math
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.random import Generator
 
+from chaoslib.kernels.recursions import (
+    BILINEAR,
+    DOUBLE_WELL,
+    EXCITABLE,
+    EXPONENTIAL,
+    HENON,
+    HOPF,
+    LOGISTIC,
+    RICKER,
+    ROSSLER,
+    THRESHOLD,
+    VAN_DER_POL,
+    euler_maruyama,
+    kesten_process,
+    noisy_map,
+    saturating_map,
+)
 from chaoslib.series.gate import Floats
 from chaoslib.systems.processes import WARM_UP, log_uniform, red_noise, waveform
-
-THRESHOLD, BILINEAR, EXPONENTIAL, LOGISTIC, RICKER, HENON = range(6)
-VAN_DER_POL, HOPF, DOUBLE_WELL, EXCITABLE, ROSSLER = range(5)
 
 
 def threshold_autoregression(n: int, rng: Generator) -> Floats:
@@ -39,16 +52,16 @@ def random_autoregression(n: int, rng: Generator) -> Floats:
     weights = rng.standard_normal((3, 5)) * [rng.choice([1, 5]), 0.7, 0.3, 1, 0.6]
     draws: list[Any] = [rng.standard_normal, rng.random, rng.exponential]
     noise = np.abs(weights[:, 4]).sum() * log_uniform(rng, 0.35, 1.5) * draws[rng.integers(3)](size=n + WARM_UP)
-    return _saturating_map(weights, rng.uniform(-0.5, 0.9), noise)[WARM_UP:]
+    return saturating_map(weights, rng.uniform(-0.5, 0.9), noise)[WARM_UP:]
 
 
 def bursts(n: int, rng: Generator) -> Floats:
     """Random growth factors, which give rare large excursions (a Kesten process)."""
     factors = rng.uniform(0.6, 0.95) * np.exp(rng.uniform(0.1, 0.35) * red_noise(n + WARM_UP, rng).clip(-2, 1))
     return (
-        _compound(np.minimum(factors, 1.02 + 0.3 * rng.random(n + WARM_UP) ** 4), rng.exponential(size=n + WARM_UP))[
-            WARM_UP:
-        ]
+        kesten_process(
+            np.minimum(factors, 1.02 + 0.3 * rng.random(n + WARM_UP) ** 4), rng.exponential(size=n + WARM_UP)
+        )[WARM_UP:]
         ** 0.5
     )
 
@@ -86,74 +99,11 @@ def noisy_rossler_cycle(n: int, rng: Generator) -> Floats:
 
 
 def _map(n: int, rng: Generator, kind: int, a: float, b: float, noise: float) -> Floats:
-    return _iterate(kind, a, b, noise * rng.standard_normal(n + WARM_UP))[WARM_UP:]
+    return noisy_map(kind, a, b, noise * rng.standard_normal(n + WARM_UP))[WARM_UP:]
 
 
 def _flow(n: int, rng: Generator, kind: int, a: float, noise: float, period: float) -> Floats:
     dt = period / log_uniform(rng, 4, max(min(80, n / 15), 5))
     substeps = math.ceil(dt / 0.02)
     kicks = noise * math.sqrt(dt / substeps) * rng.standard_normal((n + WARM_UP) * substeps)
-    return _euler(kind, a, dt / substeps, kicks)[WARM_UP * substeps :: substeps].copy()
-
-
-@numba.njit(cache=True)
-def _iterate(kind: int, a: float, b: float, shocks: Floats) -> Floats:
-    x = np.full(len(shocks), 0.4)
-    for t in range(2, len(x)):
-        last, before = x[t - 1], x[t - 2]
-        if kind == THRESHOLD:
-            x[t] = (a * last + 1 if last < 0 else b * last - 1) + shocks[t]
-        elif kind == BILINEAR:
-            x[t] = a * last + b * last * shocks[t - 1] + shocks[t]
-        elif kind == EXPONENTIAL:
-            x[t] = (a + b * math.exp(-last * last)) * last - 0.7 * before + shocks[t]
-        elif kind == LOGISTIC:
-            x[t] = min(max(a * last * (1 - last) + shocks[t], 0.01), 0.99)
-        elif kind == RICKER:
-            x[t] = last * math.exp(a * (1 - last) + shocks[t])
-        else:
-            x[t] = min(max(1 - a * last * last + 0.3 * before + shocks[t], -2), 2)
-    return x
-
-
-@numba.njit(cache=True)
-def _saturating_map(weights: Floats, memory: float, shocks: Floats) -> Floats:
-    x = np.zeros(len(shocks))
-    for t in range(3, len(x)):
-        x[t] = memory * x[t - 1] + shocks[t]
-        for unit in weights:
-            x[t] += unit[4] * math.tanh(unit[0] * x[t - 1] + unit[1] * x[t - 2] + unit[2] * x[t - 3] + unit[3])
-    return x
-
-
-@numba.njit(cache=True)
-def _compound(factors: Floats, additions: Floats) -> Floats:
-    x = additions.copy()
-    for t in range(1, len(x)):
-        x[t] += factors[t] * x[t - 1]
-    return x
-
-
-@numba.njit(cache=True)
-def _euler(kind: int, a: float, step: float, kicks: Floats) -> Floats:
-    path, x, y, z = np.empty(len(kicks)), 1.0, 0.0, 0.0
-    for t, kick in enumerate(kicks):
-        if kind == VAN_DER_POL:
-            y += step * (a * (1 - x * x) * y - x) + kick
-            x += step * y
-        elif kind == HOPF:
-            squared = x * x + y * y
-            x += step * ((a - squared) * x - (1 + 0.5 * squared) * y)
-            y += step * ((a - squared) * y + (1 + 0.5 * squared) * x) + kick
-        elif kind == DOUBLE_WELL:
-            y += step * (x - x * x * x - a * y) + kick
-            x += step * y
-        elif kind == EXCITABLE:
-            x += step * 12 * (x - x * x * x / 3 - y)
-            y += step * (x + a) + kick
-        else:
-            x += step * (-y - z)
-            y += step * (x + 0.2 * y) + kick
-            z += step * (0.2 + z * (x - a))
-        path[t] = x
-    return path
+    return euler_maruyama(kind, a, dt / substeps, kicks)[WARM_UP * substeps :: substeps].copy()

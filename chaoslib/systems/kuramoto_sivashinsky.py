@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from chaoslib import settings
-from chaoslib.results import Result
+from chaoslib.results.figures import figure
+from chaoslib.results.result import Result
+from chaoslib.results.units import counted
 from chaoslib.series.gate import Floats
 
 MAX_STEP = 0.25
@@ -24,6 +26,16 @@ class Field(Result):
     size: float
     dt: float
 
+    drawn_by = "space_time_field"
+
+    def answer(self) -> str:
+        exponent = f"{figure(self.exponents.mean())} per unit of time"
+        return f"Kuramoto-Sivashinsky on a ring of size {self.size:g}: the largest Lyapunov exponent is {exponent}."
+
+    def _notes(self) -> list[str]:
+        runs, samples, places = self.u.shape
+        return [f"That is the mean of {counted(runs, 'run')}, of {samples:,} samples at {places} places."]
+
 
 def kuramoto_sivashinsky(size: float, n: int = 1000, *, dt: float = 2.0, runs: int = 1, seed: int = 0) -> Field:
     """A ring of `size` 13 carries a travelling wave, and one of 22 or more is usually chaotic.
@@ -33,6 +45,7 @@ def kuramoto_sivashinsky(size: float, n: int = 1000, *, dt: float = 2.0, runs: i
     size, dt = settings.number("size", size, above=7, below=500), settings.number("dt", dt, above=0.01, below=100)
     n, runs = settings.whole("n", n, most=100_000), settings.whole("runs", runs, most=100)
     places, substeps = 32 * int(np.ceil(size / 22)), int(np.ceil(dt / MAX_STEP))
+    settings.within_memory(runs, n, places)
     k = 2 * np.pi * fft.rfftfreq(places, size / places)
     k[-1], step = 0, dt / substeps
     # Averaging over a circle round each rate avoids the cancellation in these quotients near zero.

@@ -1,11 +1,11 @@
 """Series that randomness drives, many of them easily taken for chaos. Each call draws its own parameters."""
 
-import numba
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.signal import butter, lfilter, sosfilt
 
+from chaoslib.kernels.recursions import garch_recursion
 from chaoslib.series.gate import Floats, standardised
 
 WARM_UP = 500
@@ -25,7 +25,7 @@ def waveform(turns: Floats, rng: Generator) -> Floats:
 def garch(n: int, rng: Generator) -> Floats:
     """Uncorrelated values whose variance follows their own recent size."""
     reaction = rng.uniform(0.1, 0.3)
-    return _garch(rng.standard_normal(n + WARM_UP), reaction, rng.uniform(0.85, 0.99) - reaction)[WARM_UP:]
+    return garch_recursion(rng.standard_normal(n + WARM_UP), reaction, rng.uniform(0.85, 0.99) - reaction)[WARM_UP:]
 
 
 def storms(n: int, rng: Generator) -> Floats:
@@ -205,12 +205,3 @@ def _pulse_train(n: int, rng: Generator, intervals: Floats, width: float, size_s
     pulses = shapes[rng.integers(len(shapes))] * rng.lognormal(0, size_scatter, (len(onsets), 1))
     inside = (times >= 0) & (times < n)
     return np.bincount(times[inside].astype(int), pulses[inside], n).astype(float)
-
-
-@numba.njit(cache=True)
-def _garch(shocks: Floats, reaction: float, memory: float) -> Floats:
-    values, variance = np.empty(len(shocks)), 1.0
-    for t, shock in enumerate(shocks):
-        values[t] = np.sqrt(variance) * shock
-        variance = 1 - reaction - memory + reaction * values[t] ** 2 + memory * variance
-    return values

@@ -8,15 +8,18 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.results import Result
+from chaoslib.kernels import integration
+from chaoslib.results.figures import with_interval
+from chaoslib.results.result import Result
 from chaoslib.series.gate import Floats
 from chaoslib.series.time_axis import MAX_LENGTH
-from chaoslib.systems import integration
 from chaoslib.systems.catalogue import lookup
 from chaoslib.systems.system import System
 
 # Errors in regular motion grow at most polynomially, which over any feasible run is fewer e-foldings than this.
 MIN_E_FOLDINGS = 25
+BLOCKS = 20
+STUDENT_T = 1.729  # its 95% point for that many blocks
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,6 +31,20 @@ class Verification(Result):
     standard_error: float
     bounded: bool
     chaotic: bool
+
+    drawn_by = "verified_exponent"
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The exponent's 90% interval, from its spread along the run."""
+        return self.exponent - STUDENT_T * self.standard_error, self.exponent + STUDENT_T * self.standard_error
+
+    def answer(self) -> str:
+        exponent = with_interval(self.exponent, self.interval, "per unit of time")
+        return f"{self.system} is {'' if self.chaotic else 'not '}chaotic: its largest Lyapunov exponent is {exponent}."
+
+    def _notes(self) -> list[str]:
+        return ["The motion stays bounded." if self.bounded else "The motion grows without bound."]
 
 
 def trajectory(system: str | System, n: int = 1000, *, dt: float | None = None, seed: int = 0) -> Floats:
@@ -58,7 +75,7 @@ def verify(system: str | System, n: int = 50_000, *, seed: int = 0) -> Verificat
     states, growth = _run(system, settings.whole("n", n, least=1000), None, seed, source=0, with_growth=True)
     size = np.abs(states).max(axis=1)
     bounded = bool(np.isfinite(size).all() and np.quantile(size[n // 2 :], 0.99) <= 1.5 * size[: n // 2].max())
-    rates = np.array([block.mean() for block in np.array_split(growth, 20)]) / system.dt
+    rates = np.array([block.mean() for block in np.array_split(growth, BLOCKS)]) / system.dt
     exponent, error = float(rates.mean()), float(rates.std(ddof=1) / math.sqrt(len(rates)))
     positive = bool(exponent > 3 * error and growth.sum() > MIN_E_FOLDINGS)
     return Verification(system.name, exponent, error, bounded, chaotic=bounded and positive)
@@ -68,6 +85,7 @@ def _run(
     system: System, n: int, dt: float | None, seed: int, source: int, with_growth: bool = False
 ) -> tuple[Floats, Floats]:
     n = settings.whole("n", n, most=MAX_LENGTH)
+    settings.within_memory(n, system.order)
     dt = float(system.dt) if dt is None else settings.number("dt", dt, above=system.dt / 1e4, below=system.dt * 1e4)
     if system.is_map and dt != int(dt):
         raise InputError(f"{system.name} is a map, so dt must be a whole number of iterations, not {dt}.")

@@ -47,9 +47,11 @@ def sine_network(t: float, state: Floats, parameters: Floats, out: Floats) -> No
     x, y, z = state
     a = 1000 * parameters[0]
     out[0] = 0.9 * cos(a) ** 3 * x
-    for unit in range(1, 4):
-        drive = 3 * sin(a * (unit + 0.1)) * x + 2 * sin(a * (unit + 0.3)) ** 3 * y + sin(a * (unit + 0.6)) ** 5 * z
-        out[0] += 0.8 * sin(a * (unit + 0.8)) * sin(drive + a * unit)
+    for neuron in range(1, 4):
+        drive = (
+            3 * sin(a * (neuron + 0.1)) * x + 2 * sin(a * (neuron + 0.3)) ** 3 * y + sin(a * (neuron + 0.6)) ** 5 * z
+        )
+        out[0] += 0.8 * sin(a * (neuron + 0.8)) * sin(drive + a * neuron)
     out[1], out[2] = x, y
 
 

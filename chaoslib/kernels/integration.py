@@ -1,0 +1,90 @@
+"""Compiled stepping of flows and maps, and the growth of a small error along the way."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import float64, void
+
+from chaoslib.kernels.compiler import cached_if_possible, kernel
+from chaoslib.series.gate import Floats
+
+RELATIVE_ERROR = 1e-8
+
+
+@functools.cache
+def compiled(equations: Callable[..., None]) -> Any:
+    """A function pointer, so that one cached integrator serves every system."""
+    compiler = functools.partial(numba.cfunc, void(float64, float64[::1], float64[::1], float64[::1]))
+    built_in = equations.__module__.startswith("chaoslib.")
+    return cached_if_possible(compiler, equations) if built_in else compiler()(equations)
+
+
+@kernel()
+def _advance(
+    equations: Any, is_map: bool, parameters: Floats, state: Floats, t: float, step: float, count: int, work: Floats
+) -> None:
+    k1, k2, k3, k4, trial = work[0], work[1], work[2], work[3], work[4]
+    for done in range(count):
+        now = t + done * step
+        equations(now, state, parameters, k1)
+        if is_map:
+            for i in range(len(state)):
+                state[i] = k1[i]
+            continue
+        for i in range(len(state)):
+            trial[i] = state[i] + step / 2 * k1[i]
+        equations(now + step / 2, trial, parameters, k2)
+        for i in range(len(state)):
+            trial[i] = state[i] + step / 2 * k2[i]
+        equations(now + step / 2, trial, parameters, k3)
+        for i in range(len(state)):
+            trial[i] = state[i] + step * k3[i]
+        equations(now + step, trial, parameters, k4)
+        for i in range(len(state)):
+            state[i] += step / 6 * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i])
+
+
+@kernel()
+def run(
+    equations: Any,
+    is_map: bool,
+    parameters: Floats,
+    start: Floats,
+    start_time: float,
+    dt: float,
+    substeps: int,
+    skipped: int,
+    states: Floats,
+    growth: Floats,
+) -> None:
+    """Fill `states` with one row a sample and, unless it is empty, `growth` with each sample's log error growth.
+
+    The error is that of a twin trajectory, pulled back to a tiny distance after every sample (Benettin's method).
+    """
+    order, step = len(start), dt / substeps
+    state, twin, work = start.copy(), start.copy(), np.empty((5, order))
+    twin[0] += RELATIVE_ERROR
+    for sample in range(-skipped, len(states)):
+        t = start_time + (sample + skipped) * dt
+        if sample >= 0:
+            for i in range(order):
+                states[sample, i] = state[i]
+        if len(growth):
+            size, distance = 1.0, 0.0
+            for i in range(order):
+                size, distance = max(size, abs(state[i])), math.hypot(distance, twin[i] - state[i])
+            for i in range(order):
+                # Twins that have merged, as on a superstable cycle, are parted again.
+                direction = (twin[i] - state[i]) / distance if distance > 0 else 1 / math.sqrt(order)
+                twin[i] = state[i] + direction * RELATIVE_ERROR * size
+            _advance(equations, is_map, parameters, twin, t, step, substeps, work)
+        _advance(equations, is_map, parameters, state, t, step, substeps, work)
+        if len(growth) and sample >= 0:
+            distance = 0.0
+            for i in range(order):
+                distance = math.hypot(distance, twin[i] - state[i])
+            growth[sample] = math.log(max(distance / (RELATIVE_ERROR * size), RELATIVE_ERROR))

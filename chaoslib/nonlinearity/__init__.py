@@ -1,1 +1,0 @@
-"""Tests of independence and of chaos."""

@@ -1,0 +1,75 @@
+"""The one local fit: a map from a state to what follows it, fitted on that state's neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chaoslib.kernels.local_fit import affine_fits
+from chaoslib.kernels.threads import in_threads
+from chaoslib.phase_space.embedding import complete_times, delay_vectors
+from chaoslib.phase_space.neighbours import NeighbourSearch
+from chaoslib.series.gate import Floats, Ints
+
+NEIGHBOURS_PER_JOB = 200_000
+
+
+class LocalFits(NamedTuple):
+    """By origin, neighbour count and lead; NaN for an origin without neighbours."""
+
+    forecasts: Floats
+    slopes: Floats  # with a last axis for the terms
+    neighbours: Ints  # by origin and rank: rows of the maps' `times`, or -1
+
+
+class LocalMaps:
+    """Least-squares maps from a delay vector to the values `leads` later, on each of `counts` nearest neighbours.
+
+    They are affine, or else `quadratic`. Slopes are damped in directions that hold less than the share `ridge` of the
+    neighbours' spread. `times` are the vectors that can serve as neighbours, since their `outcomes` are all measured.
+    """
+
+    def __init__(
+        self,
+        scaled: Floats,
+        dim: int,
+        delay: int,
+        leads: Ints,
+        counts: Ints,
+        *,
+        ridge: float = 0.0,
+        quadratic: bool = False,
+    ) -> None:
+        times = complete_times(scaled, dim, delay, ahead=leads.max())
+        outcomes = scaled[times[:, None] + leads]
+        measured = ~np.isnan(outcomes).any(axis=1)
+        self.times, self.outcomes = times[measured], outcomes[measured]
+        self.points = delay_vectors(scaled, self.times, dim, delay)
+        self._scaled, self._embedding, self._longest_lead = scaled, (dim, delay), leads.max()
+        self._counts, self._ridge, self._products = counts, ridge, np.triu_indices(dim if quadratic else 0)
+        self._search, self._known_terms = NeighbourSearch(self.points, self.times, counts[-1]), self._terms(self.points)
+
+    def apart_in_time(self, origins: Ints, theiler: int) -> LocalFits:
+        """For analysis: on neighbours from before and after each origin, outside its Theiler window, nearest first."""
+        return self._fit(origins, origins - theiler, origins + theiler, ranks=np.arange(1, self._counts[-1] + 1))
+
+    def forecasts_from_the_past(self, origins: Ints) -> Floats:
+        """For forecasting: on neighbours whose outcomes are known at each origin."""
+
+        def forecasts(part: Ints) -> Floats:
+            end = np.full(len(part), len(self._scaled))
+            return self._fit(part, part - self._longest_lead + 1, end, ranks=self._counts).forecasts.copy()
+
+        jobs = np.array_split(origins, len(origins) * self._counts[-1] // NEIGHBOURS_PER_JOB + 1)
+        return np.concatenate(in_threads(forecasts, jobs))
+
+    def _fit(self, origins: Ints, hidden_from: Ints, hidden_to: Ints, ranks: Ints) -> LocalFits:
+        queries = delay_vectors(self._scaled, origins, *self._embedding)
+        neighbours = self._search.nearest(queries, hidden_from, hidden_to, ranks)
+        fits = affine_fits(
+            self._known_terms, self.outcomes, self._terms(queries), neighbours, self._counts, self._ridge
+        )
+        return LocalFits(fits[..., -1], fits[..., :-1], neighbours)
+
+    def _terms(self, vectors: Floats) -> Floats:
+        first, second = self._products
+        return np.column_stack([vectors, vectors[:, first] * vectors[:, second]]) if len(first) else vectors

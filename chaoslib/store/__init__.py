@@ -1,0 +1,5 @@
+"""Versioned files: tables of results, and the checkpoints of long runs."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 # make study    execute the notebooks into study/
 # make test     unit, property and notebook tests
 # make publish  rewrite the committed notebooks, figures/ and data/
+# make oldest   the unit tests, on the oldest versions that pyproject.toml allows
 # make setup    only install, with the test and benchmark extras
 # PROFILE=paper runs the long protocols; ONLY="03 04" picks notebooks; PYTHON picks the interpreter.
 
@@ -10,13 +11,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: study test publish setup lint benchmark
+.PHONY: study test oldest publish setup lint benchmark
 
 study: $(VENV)/.base
 	$(BIN)/chaoslib study --profile $(PROFILE) $(ONLY)
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+oldest: $(VENV)/oldest/.installed
+	$(VENV)/oldest/bin/python -m pytest --numprocesses 2 --dist loadfile tests
 
 publish: $(VENV)/.base $(if $(filter paper,$(PROFILE)),$(VENV)/.benchmark)
 	$(if $(filter paper,$(PROFILE)),$(BIN)/python tests/benchmarks/lyapunov_accuracy.py data/results/lyapunov_accuracy.json)
@@ -43,3 +47,9 @@ $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/.test $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[$*]'
 	@touch $@ $(VENV)/.base
+
+$(VENV)/oldest/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m venv --clear $(@D)
+	grep -oE '"[A-Za-z-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > $(@D)/bounds.txt
+	$(@D)/bin/python -m pip install --constraint $(@D)/bounds.txt --editable '.[test]'
+	@touch $@

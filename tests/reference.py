@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 
 import numpy as np
 from scipy.signal import lfilter
@@ -69,3 +70,10 @@ def start_command(command, folder, **environment):
         stderr=subprocess.PIPE,
         text=True,
     )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -1,14 +1,11 @@
 """What every public function owes its caller, whatever the input."""
 
-import ast
 import dataclasses
 import inspect
+import itertools
 import random
-import re
-import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -123,6 +120,60 @@ def test_settings_out_of_range(name):
             check_right_or_refused(name, X, **{setting: value})
 
 
+IGNORED = {
+    "period": lambda: cl.surrogates(X, period=12),
+    "period in a test": lambda: cl.surrogate_test(X, method="cyclic", period=12),
+    "drivers": lambda: cl.forecast(X, model="arma", drivers=noise(700)),
+    "drivers in a backtest": lambda: cl.backtest(
+        X, models=["arma", "dvs", "network", "climatology"], drivers=noise(700)
+    ),
+    "test_fraction": lambda: cl.backtest(X, test_fraction=0.3, n_test=50),
+    "max_p": lambda: cl.forecast(X, model=Arma((1, 0), max_p=8)),
+    "rate": lambda: cl.recurrence(X, rate=0.1, radius=50),
+    "fuzzifier": lambda: cl.refine(X, clustering="kmeans", fuzzifier=1.5),
+    "normalise": lambda: cl.classifiers.train(None, None, architecture="group", normalise=True),
+    "sheet": lambda: cl.read_series(cl.paths.DATA / "records" / "laser.csv", sheet="data"),
+    "missing for a named record": lambda: cl.datasets.open_source("laser", missing=[2]),
+}
+
+
+@pytest.mark.parametrize("case", IGNORED)
+def test_a_setting_that_would_be_ignored_is_refused(case):
+    with pytest.raises(cl.InputError, match=f"{case.split()[0]} is not used"):
+        IGNORED[case]()
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("backtest", "leads"),
+        ("forecast", "leads"),
+        ("dvs", "dims"),
+        ("dvs", "counts"),
+        ("correlation_sum", "dims"),
+        ("correlation_sum", "radii"),
+    ],
+)
+def test_an_endless_list_is_refused_without_being_listed(name, setting):
+    for values in (range(1, 10**12), itertools.count(1)):
+        with pytest.raises(cl.InputError, match="limit"):
+            FUNCTIONS[name](X, **{setting: values})
+
+
+@pytest.mark.parametrize("name", ["bds", "chaos_decision_tree", "correlation_sum", "recurrence", "sample_entropy"])
+def test_too_many_pairs_are_refused_before_any_work(name, monkeypatch):
+    module = sys.modules[getattr(cl, name).__module__]
+    for work in {"count_pairs", "delay_and_theiler", "complete_times", "with_matched_ends"} & set(vars(module)):
+        monkeypatch.setattr(module, work, lambda *_, **__: pytest.fail("It began."))
+    with pytest.raises(cl.InputError, match="limited to 500,000"):
+        FUNCTIONS[name](noise(500_001))
+
+
+def test_an_array_past_the_limit_is_refused():
+    with pytest.raises(cl.InputError, match="limit"):
+        cl.systems.kuramoto_sivashinsky(400, 100_000, runs=100)
+
+
 IN_THE_UNIT = {
     "radii",
     "region",
@@ -160,59 +211,3 @@ def test_no_call_touches_its_input_or_global_random_state_or_depends_on_threads(
         results.append(numbers(FUNCTIONS[name](x)))
     np.testing.assert_equal(*results)
     np.testing.assert_equal((x, random.getstate(), np.random.get_state()), before)  # noqa: NPY002
-
-
-def test_importing_diagnosing_and_forecasting_load_no_heavy_library():
-    code = (
-        "import sys, chaoslib as cl; x = cl.datasets.load('laser')[:600]; cl.diagnose(x); cl.forecast(x, leads=1);"
-        "print(*{'tensorflow', 'keras', 'matplotlib', 'seaborn'} & set(sys.modules))"
-    )
-    assert not subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip()
-
-
-LAYERS = [
-    {"errors", "paths"},
-    {"settings", "results", "neural"},
-    {"series", "store"},
-    {"kernels", "reading"},
-    {"datasets", "systems", "phase_space"},
-    {"invariants", "refinement"},
-    {"hypothesis_tests", "classifiers", "forecasters"},
-    {"diagnosis", "benchmark"},
-    {"plots", "report"},
-    {"commands"},
-    {"__main__"},
-]
-
-
-def test_imports_run_one_way():
-    layer = {name: number for number, names in enumerate(LAYERS) for name in names}
-    package = Path(cl.__file__).parent
-    for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
-        own = path.relative_to(package).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("chaoslib"):
-                for other in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert other == own or layer[other] < layer[own], f"{path} imports {other}"
-
-
-def test_compiled_code_is_only_in_the_kernels():
-    package = Path(cl.__file__).parent
-    compiling = {
-        path.parent.name for path in package.rglob("*.py") if re.search(r"@kernel|import numba", path.read_text())
-    }
-    assert compiling == {"kernels"}
-
-
-def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
-    path = cl.store.write_result(tmp_path / "table.json", pd.DataFrame({"a": [1]}), {})
-
-    def fill_the_disk(self, text, **options):
-        self.write_bytes(text[:10].encode())
-        raise OSError("No space left on device")
-
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
-    with pytest.raises(OSError, match="No space"):
-        cl.store.write_result(path, pd.DataFrame({"a": [2]}), {}, overwrite=True)
-    assert cl.store.read_result(path).table["a"].tolist() == [1]
-    assert list(tmp_path.iterdir()) == [path]

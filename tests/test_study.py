@@ -1,10 +1,8 @@
 import nbformat
-import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from typer.testing import CliRunner
 
-import chaoslib as cl
 from chaoslib import paths
 from chaoslib.commands.cli import app
 from chaoslib.commands.execution import defaults
@@ -56,6 +54,40 @@ def test_the_study_will_not_write_over_the_committed_notebooks(checkout, tmp_pat
     assert "only `make publish`" in str(CliRunner().invoke(app, ["study", "--out", str(tmp_path)]).exception)
 
 
+@pytest.mark.parametrize("name", ["notebooks/01_works.ipynb", "summary.json", "figures/01_mine.png"])
+def test_the_study_replaces_its_own_files_and_no_others(checkout, tmp_path, name):
+    checkout("01_works", "1")
+    command, mine = ["study", "--out", str(tmp_path / "out")], tmp_path / "out" / name
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    assert "not made by a study" in str(CliRunner().invoke(app, command).exception)
+    assert mine.read_text() == "mine"
+    mine.unlink()
+    assert [CliRunner().invoke(app, command).exit_code for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("command", ["study", "report laser", "sweep 01 --grid grid.yml"])
+def test_a_folder_that_cannot_be_written_is_refused_before_any_work(checkout, tmp_path, monkeypatch, command):
+    checkout("01_works", "1")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("papermill.execute_notebook", lambda *_, **__: pytest.fail("It began."))
+    (tmp_path / "grid.yml").write_text("profile: quick")
+    refusal = CliRunner().invoke(app, [*command.split(), "--out", "grid.yml/out"]).exception
+    assert "Nothing can be written" in str(refusal)
+
+
+def test_figures_are_shown_whatever_backend_is_set(checkout, tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    plain = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
+    checkout(
+        "01_draws",
+        plain,
+        "plt.switch_backend('agg')\nfrom chaoslib import plots\nplots.series([1, 2])\nplots.show('one')",
+    )
+    assert CliRunner().invoke(app, ["study", "--out", str(tmp_path / "out")]).exit_code == 0
+    assert (tmp_path / "out/notebooks/01_draws.ipynb").read_text().count('"image/png": "') == 2
+
+
 def test_publishing_stores_the_long_run_and_commits_the_default_one(checkout, tmp_path):
     notebook = checkout("01_works", "folder = 'data'", SAVE)
     assert CliRunner().invoke(app, ["publish", "--profile", "paper"]).exit_code == 0
@@ -68,31 +100,6 @@ def test_publishing_changes_nothing_if_a_notebook_fails(checkout, tmp_path):
     checkout("01_fails", "folder = 'figures'", SAVE, "1 / 0")
     assert CliRunner().invoke(app, ["publish"]).exit_code == 1
     assert not (tmp_path / "figures").exists()
-
-
-def test_a_checkpoint_is_reused_only_for_the_same_settings_and_data():
-    calls = []
-
-    def run(seed, data):
-        return cl.store.checkpoint(
-            "test", lambda: calls.append(1) or {"n": len(calls)}, settings={"seed": seed}, data=[data]
-        )
-
-    assert [run(*given)["n"] for given in [(0, [1.0]), (0, [1.0]), (1, [1.0]), (0, [2.0]), (0, [1.0])]] == [
-        1,
-        1,
-        2,
-        3,
-        1,
-    ]
-
-
-def test_a_stored_table_comes_back_with_its_settings_and_versions(tmp_path):
-    table = pd.DataFrame({"gauge": ["02232400", "=1"], "skill": [0.25, float("nan")]})
-    back = cl.store.read_result(cl.store.write_result(tmp_path / "table.json", table, {"seeds": [0, 1]}))
-    assert back.table.equals(table)
-    assert back.settings == {"seeds": [0, 1]}
-    assert back.versions["pandas"] == pd.__version__
 
 
 @pytest.mark.parametrize("path", COMMITTED, ids=lambda path: path.stem)

@@ -66,7 +66,7 @@ def cases(count: int, *, regime: str = "wide", seed: int = 0) -> Iterator[Case]:
     return (case(number, regime=regime, seed=seed) for number in range(settings.whole("count", count)))
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def case(number: int, *, regime: str = "wide", seed: int = 0) -> Case:
     """One case, which depends on these three arguments alone."""
     regime = settings.choice("regime", regime, REGIMES)

@@ -76,7 +76,7 @@ def _as_csv(table: pd.DataFrame) -> bytes:
 
 
 def _cells(content: bytes) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(content), low_memory=False, float_precision="round_trip")
+    return pd.read_csv(io.BytesIO(content), low_memory=False)
 
 
 def _inert(value: Any) -> Any:

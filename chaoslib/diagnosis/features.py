@@ -13,7 +13,7 @@ from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.series.gate import SeriesLike, as_values
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def feature_rows(series: Iterable[SeriesLike]) -> dict[str, list[float | None]]:
     """A column for each feature and a row for each series, in a form that a checkpoint can store."""
     table = pd.DataFrame([features(prepare(as_values(x))) for x in series]).round(4)

@@ -67,7 +67,7 @@ def shipped_model() -> VerdictModel:
     return read_model(paths.DATA / "models" / "verdict.json")
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def fit_model(features: pd.DataFrame, labels: pd.Series, *, seed: int = 0) -> VerdictModel:
     """Each network's weights are averaged over the second half of its training, which steadies it on unseen kinds."""
     from sklearn.neural_network import MLPClassifier

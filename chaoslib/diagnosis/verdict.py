@@ -47,7 +47,7 @@ class Diagnosis(Result):
         return self.evidence
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def diagnose(x: SeriesLike, *, model: VerdictModel | None = None) -> Diagnosis:
     """Whether `x` is "chaotic", "regular" or "stochastic", or else "inconclusive". It needs no settings.
 

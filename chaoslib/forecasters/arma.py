@@ -20,7 +20,7 @@ MAX_ORDER = 50
 MIN_LENGTH = 30
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def arma_orders(x: SeriesLike, *, max_p: int = 4, max_q: int = 2) -> pd.DataFrame:
     """Akaike's criterion (AIC) and Schwarz's (SBC) for each order (p, q); the lowest is the best.
 

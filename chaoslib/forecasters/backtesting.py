@@ -25,7 +25,7 @@ from chaoslib.forecasters.predictors import Scale
 from chaoslib.forecasters.record import Record, as_record
 from chaoslib.forecasters.scores import Trial, all_scores
 from chaoslib.kernels.threads import single_threaded_libraries
-from chaoslib.results.figures import LEVEL, moment
+from chaoslib.results.figures import LEVEL, place_in
 from chaoslib.results.result import SeriesResult
 from chaoslib.results.units import Units
 from chaoslib.series.gate import SeriesLike
@@ -65,7 +65,7 @@ class Backtest(SeriesResult):
     def _notes(self) -> list[str]:
         tested = f"Tested on the last {self.settings['n_test']:,} values"
         return [
-            f"{tested}, and trained up to {moment(self.settings['trained_until'])}.",
+            f"{tested}, and trained up to {place_in(self.history.index, self.settings['trained_until'])}.",
             "skill is the share of persistence's squared error that is removed, and climate_skill of climatology's.",
             f"Both have a {LEVEL}. coverage is how often the forecasts' {LEVEL}s held what happened.",
             f"The drivers were used by {', '.join(self.settings['driven'])}." if self.settings["driven"] else "",
@@ -94,7 +94,7 @@ def _skill_text(row: dict[Any, Any], score: str, level: str = "") -> str:
     return "–" if math.isnan(row[score]) else f"{skill} ({level}{lower} to {upper})"
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def backtest(
     x: SeriesLike,
     *,

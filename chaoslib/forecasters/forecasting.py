@@ -13,7 +13,7 @@ from chaoslib.forecasters.arguments import as_leads, as_model, check_drivers, ch
 from chaoslib.forecasters.distributions import SHARES, distributions
 from chaoslib.forecasters.record import as_record
 from chaoslib.kernels.threads import single_threaded_libraries
-from chaoslib.results.figures import LEVEL, figure, moment, percent, with_interval, with_unit
+from chaoslib.results.figures import LEVEL, figure, percent, place_in, with_interval, with_unit
 from chaoslib.results.result import SeriesResult
 from chaoslib.results.units import Units
 from chaoslib.series.gate import SeriesLike
@@ -37,12 +37,13 @@ class Forecast(SeriesResult):
     def answer(self) -> str:
         first = self.forecasts.to_dict("records")[0]
         value = with_interval(first["forecast"], (first["lower"], first["upper"]), self.units.value)
-        return f"The forecast for {moment(first['time'])}, {self.units.duration(first['lead'])} ahead, is {value}."
+        when = place_in(self.history.index, first["time"])
+        return f"The forecast for {when}, {self.units.duration(first['lead'])} ahead, is {value}."
 
     def _notes(self) -> list[str]:
         narrowest = (self.forecasts["upper"] - self.forecasts["lower"]).min()
         return [
-            f"The model is {self.model}, and the last value that it saw is at {moment(self.origin)}.",
+            f"The model is {self.model}, from the values up to {place_in(self.history.index, self.origin)}.",
             f"forecast is the mean, and lower and upper bound a {LEVEL}.",
             f"The flood threshold is {with_unit(figure(self.flood, narrowest), self.units.value)}.",
         ]
@@ -51,7 +52,7 @@ class Forecast(SeriesResult):
         return self.forecasts.assign(flood_chance=self.forecasts["flood_chance"].map(percent))
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def forecast(
     x: SeriesLike,
     *,

@@ -101,13 +101,13 @@ class _Trees:
         shape = {"max_leaf_nodes": 10, "min_samples_leaf": 50, "max_features": 0.3, "max_bins": len(BIN_SHARES) + 1}
         self._trees = HistGradientBoostingRegressor(max_iter=35, early_stopping=False, random_state=seed, **shape)
 
-    @single_threaded_libraries  # scikit-learn's OpenMP may have been loaded since the caller set its limit
+    @single_threaded_libraries()  # scikit-learn's OpenMP may have been loaded since the caller set its limit
     def fit(self, inputs: Floats, outcomes: Floats, sample_weight: Floats) -> "_Trees":
         self._edges = np.sort(inputs, axis=0)[(BIN_SHARES * len(inputs)).astype(int)].T.copy()
         self._trees.fit(self._binned(inputs), outcomes, sample_weight=sample_weight)
         return self
 
-    @single_threaded_libraries
+    @single_threaded_libraries()
     def predict(self, inputs: Floats) -> Floats:
         return self._trees.predict(self._binned(inputs))
 

@@ -47,7 +47,7 @@ class DecisionTree(Result):
         return [self.reason]
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def chaos_decision_tree(x: SeriesLike, *, count: int = 1000, seed: int = 0) -> DecisionTree:
     """Test for stochasticity by surrogates, reduce the noise, thin the series, and apply the 0-1 test.
 

@@ -89,7 +89,7 @@ def _deviation(c: float, k: float, m: int) -> float:
     return 2 * abs(k - c * c) * math.sqrt(sum(j * j * k ** (m - 1 - j) * c ** (2 * j - 2) for j in range(1, m)))
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def _autoregression_errors(values: Floats) -> tuple[Floats, int]:
     scaled = standardised(values)
     longest = max(min(int(10 * math.log10(len(scaled))), len(scaled) // 20), 1)

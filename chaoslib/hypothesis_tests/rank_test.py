@@ -39,6 +39,8 @@ class SurrogateTest(Result):
     def answer(self) -> str:
         if math.isnan(self.pvalue):
             return "The surrogate test gives no p-value."
+        if (len(self.surrogate_statistics) + 1) * 0.05 < (2 if self.alternative == "two-sided" else 1):
+            return f"p = {self.pvalue:.3g}, from too few surrogates to reject {self.null} at the 5% level."
         outcome = "rejected" if self.pvalue <= 0.05 else "not rejected"
         return f"p = {self.pvalue:.3g}: the null of {self.null} is {outcome} at the 5% level."
 
@@ -52,7 +54,7 @@ class SurrogateTest(Result):
         ]
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def surrogate_test(
     x: SeriesLike,
     *,

@@ -46,7 +46,7 @@ class Surrogates(Result):
         return f"{counted(count, f'{self.method} surrogate')} of {length:,} samples, for the null of {self.null}."
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def surrogates(
     x: SeriesLike, *, method: str = "iaaft", count: int = 1, period: float | None = None, seed: int = 0
 ) -> Surrogates:

@@ -35,7 +35,7 @@ class ZeroOne(Result):
         return [f"Regular motion gives 0, and both chaos and noise give 1. One sample in {self.step} was used."]
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def zero_one_test(x: SeriesLike, *, step: int | None = None, seed: int = 0) -> ZeroOne:
     """Whether the sum of x[t] exp(i c t) stays bounded (K near 0) or wanders like a random walk (K near 1).
 

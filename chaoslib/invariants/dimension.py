@@ -66,7 +66,7 @@ class CorrelationEntropy(Scaling):
         return self._stated("correlation entropy K2", self.dt)
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def correlation_dimension(
     x: SeriesLike, *, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
 ) -> Scaling:

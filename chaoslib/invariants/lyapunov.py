@@ -66,7 +66,7 @@ class _Rate(NamedTuple):
     shortfall: float = 0.0
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def largest_lyapunov(
     x: SeriesLike,
     *,

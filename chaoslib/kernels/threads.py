@@ -3,9 +3,9 @@
 import functools
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ContextDecorator, ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import numba
@@ -13,6 +13,7 @@ import scipy.linalg  # noqa: F401  (it has a BLAS of its own, which must be load
 from threadpoolctl import ThreadpoolController
 
 NAME = "chaoslib"
+_LIMITING = threading.Lock()
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -30,39 +31,23 @@ def in_threads(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outc
         return list(pool.map(work, jobs))
 
 
-class _SingleThreadedLibraries(ContextDecorator):
+@contextmanager
+def single_threaded_libraries() -> Iterator[None]:
     """Hold BLAS and OpenMP to one thread, and give the caller's settings back afterwards.
 
     Our matrices are too small to gain from more, and their idle threads spin: beside any other busy process they wait
     for each other, and take twice as long as one.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._own = threading.Lock(), threading.local()
-        self._users, self._blas = 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            blas, openmp = _loaded_pools(len(sys.modules))
-            # BLAS has one setting for the process, which the last to leave restores. OpenMP has one for each thread.
-            if any(pool.num_threads != 1 for pool in blas.lib_controllers):
-                self._blas.enter_context(blas.limit(limits=1))
-            self._users += 1
-        vars(self._own).setdefault("limits", []).append(openmp.limit(limits=1))
-
-    def __exit__(self, *error: object) -> None:
-        self._own.limits.pop().restore_original_limits()
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._blas.close()
+    with ExitStack() as limits:
+        # BLAS has one setting for the process, so a thread that finds it lowered must not "restore" it to 1 later.
+        with _LIMITING:
+            pools = _loaded_pools(len(sys.modules))
+            if wide := [pool.filepath for pool in pools.lib_controllers if pool.num_threads != 1]:
+                limits.enter_context(pools.select(filepath=wide).limit(limits=1))
+        yield
 
 
 @functools.lru_cache(maxsize=1)
-def _loaded_pools(modules_imported: int) -> tuple[ThreadpoolController, ThreadpoolController]:
+def _loaded_pools(modules_imported: int) -> ThreadpoolController:
     """The search takes milliseconds, and only an import can change its outcome."""
-    pools = ThreadpoolController()
-    return pools.select(user_api="blas"), pools.select(user_api="openmp")
-
-
-single_threaded_libraries = _SingleThreadedLibraries()
+    return ThreadpoolController()

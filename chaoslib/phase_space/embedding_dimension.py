@@ -43,7 +43,7 @@ class EmbeddingDimension(SeriesResult):
         return [self.reason, self._embedding(self.delay, self.theiler)]
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def false_neighbours(
     x: SeriesLike,
     *,
@@ -76,7 +76,7 @@ def false_neighbours(
     )
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def cao(
     x: SeriesLike, *, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
 ) -> EmbeddingDimension:

@@ -14,7 +14,7 @@ from chaoslib.series.gate import Floats, Ints, SeriesLike, as_series, standardis
 VECTORS_PER_JOB = 1000
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def reduce_noise(
     x: SeriesLike,
     *,

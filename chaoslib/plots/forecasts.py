@@ -35,8 +35,8 @@ def fan_chart(result: Forecast, ax: Axes | None = None, unit: str = "", title: s
     ax.plot(ahead, table["forecast"], "x", color=RED, label="mean")
     if ax.get_ylim()[0] < result.flood < ax.get_ylim()[1]:  # far above, it would flatten the forecast
         ax.axhline(result.flood, color=ORANGE, linestyle=":", label="flood threshold")
-    ax.margins(y=0.2)
-    ax.legend(ncols=6, loc="upper left")
+    ax.margins(y=0.25)
+    ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=1)
     return label_record(ax, times, unit or result.units.value, title)
 
 
@@ -82,7 +82,7 @@ def forecast_track(
     ax.plot(times, rows["observed"], color="k", linewidth=0.8, label="observed")
     ax.plot(times, rows["forecast"], "--", color=BLUE, label="forecast")
     ax.margins(y=0.2)
-    ax.legend(ncols=3, loc="upper left")
+    ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=1)
     return label_record(ax, times, unit or result.units.value, f"{model}, {result.units.duration(lead)} ahead")
 
 

@@ -54,7 +54,7 @@ def surrogate_series(result: Surrogates, ax: Axes | None = None, title: str = ""
         look = {"color": COLOURS[number], "linewidth": 0.7, "label": f"{result.method} surrogate {number + 1}"}
         ax.plot(times_of(data.index, Units.of(data)), values[start : start + first], **look)
     ax.margins(y=0.2)
-    ax.legend(ncols=3, loc="upper left")
+    ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=1)
     return ax
 
 

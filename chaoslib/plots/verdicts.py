@@ -17,7 +17,7 @@ from chaoslib.results.figures import percent
 
 def surrogate_ranks(test: SurrogateTest, ax: Axes | None = None, title: str = "", statistic: str = "") -> Axes:
     ax, others = given_or_new(ax), test.surrogate_statistics
-    sns.histplot(others[np.isfinite(others)], bins=12, color=GREY, ax=ax, label="surrogates")
+    sns.histplot(others[np.isfinite(others)], bins=12, color=GREY, edgecolor=GREY, ax=ax, label="surrogates")
     ax.axvline(test.statistic, color=RED, label=f"data (p = {test.pvalue:.2g})")
     ax.locator_params(axis="x", nbins=5)
     ax.legend(fontsize="small")
@@ -62,5 +62,5 @@ def verdict_probabilities(result: Diagnosis, ax: Axes | None = None, title: str 
 
 def detector_rates(result: Score, ax: Axes | None = None, title: str = "") -> Axes:
     ax = result.rates.drop(columns="cases").plot.bar(ax=given_or_new(ax), rot=0)
-    ax.legend(ncols=4, loc="upper left")
-    return labelled(ax, title, "regime", "share of the cases", ylim=(0, 1.2))
+    ax.legend(ncols=2, loc="upper left", fontsize="small")
+    return labelled(ax, title, "regime", "share of the cases", ylim=(0, 1.3), yticks=np.linspace(0, 1, 6))

@@ -90,7 +90,7 @@ class Refinement(SeriesResult):
         return [self.reason]
 
 
-@single_threaded_libraries
+@single_threaded_libraries()
 def refine(
     x: SeriesLike,
     *,

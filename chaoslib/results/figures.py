@@ -40,6 +40,10 @@ def moment(label: Any) -> str:
     return f"{label:.12g}" if isinstance(label, float) else str(label).removesuffix(" 00:00:00")
 
 
+def place_in(index: pd.Index, label: Any) -> str:
+    return f"sample {label}" if isinstance(index, pd.RangeIndex) else moment(label)
+
+
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """Where a row has a `lower` and an `upper` bound, they set the digits of what they bound."""
     bounded = all(name in table and table[name].dtype.kind == "f" for name in ("lower", "upper"))

@@ -1,6 +1,6 @@
 """Time chaoslib beside its peers, and against the length of the series. Run it on a quiet machine.
 
-python tests/benchmarks/speed.py [peers] [scaling] [cold] [notebooks] [million]
+python tests/benchmarks/speed.py [peers] [scaling] [cold] [notebooks] [million] [shared]
 """
 
 import inspect
@@ -19,6 +19,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import chaoslib as cl
+from chaoslib.commands.runs import THREAD_VARIABLES
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import reference  # noqa: E402
@@ -292,9 +293,44 @@ def million():
     return pd.DataFrame(rows, columns=["work", "s", "MB"])
 
 
+SHARED_WORK = """
+import pandas as pd, chaoslib as cl, speed
+x = speed.series("smooth", speed.PAPER_LENGTH)
+days = pd.Series(speed.series("noisy", len(x)), pd.date_range("1990", periods=len(x)))
+for name in iter(input, ""):
+    function, options = (cl.backtest, {"leads": 1, "models": name}) if name == "network" else (getattr(cl, name), {})
+    given = days if function in (cl.backtest, cl.forecast) else x
+    print(speed.seconds(lambda: function(given, **options, **speed.SETTINGS.get(name, {}))), flush=True)
+"""
+
+
+def shared():
+    """Beside one busy process, with the default threads and with one. The two take turns, and the best time counts."""
+    one_thread = dict.fromkeys(THREAD_VARIABLES, "1")
+    options = {"cwd": Path(__file__).parent, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    timers = [
+        subprocess.Popen([sys.executable, "-c", SHARED_WORK], env=os.environ | own, **options)
+        for own in ({}, one_thread)
+    ]
+    busy, rows = subprocess.Popen([sys.executable, "-c", "while True: pass"]), []
+
+    def timed(timer, name):
+        print(name, file=timer.stdin, flush=True)
+        return float(timer.stdout.readline())
+
+    try:
+        for name in [*public_functions(), "network"]:
+            rows.append((name, *np.min([[timed(timer, name) for timer in timers] for _ in range(3)], axis=0)))
+    finally:
+        for process in (busy, *timers):
+            process.kill()
+    table = pd.DataFrame(rows, columns=["function", "default, s", "one thread, s"])
+    return table.assign(ratio=table["default, s"] / table["one thread, s"])
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (cold, notebooks, million, scaling, peers)}
+    parts = {part.__name__: part for part in (cold, notebooks, million, shared, scaling, peers)}
     # In this order, since a new process starts out with its parent's peak memory.
     for name in [name for name in parts if name in (sys.argv[1:] or parts)]:
         print(

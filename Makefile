@@ -1,7 +1,7 @@
 # make study    execute the notebooks into study/
 # make test     unit, property and notebook tests
+# make oldest   the same, on the oldest versions that pyproject.toml allows
 # make publish  rewrite the committed notebooks, figures/ and data/
-# make oldest   the unit tests, on the oldest versions that pyproject.toml allows
 # make setup    only install, with the test and benchmark extras
 # PROFILE=paper runs the long protocols; ONLY="03 04" picks notebooks; PYTHON picks the interpreter.
 
@@ -20,7 +20,7 @@ test: $(VENV)/.test
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 oldest: $(VENV)/oldest/.installed
-	$(VENV)/oldest/bin/python -m pytest --numprocesses 2 --dist loadfile tests
+	$(VENV)/oldest/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 publish: $(VENV)/.base $(if $(filter paper,$(PROFILE)),$(VENV)/.benchmark)
 	$(if $(filter paper,$(PROFILE)),$(BIN)/python tests/benchmarks/lyapunov_accuracy.py data/results/lyapunov_accuracy.json)

@@ -226,6 +226,16 @@ def test_a_run_goes_stale_with_a_subfolder_a_default_file_or_chaoslib(sweep, mon
     assert run() == (False, "34")
 
 
+def test_a_run_goes_stale_with_the_modules_that_it_imports(sweep):
+    write_files({"mine.py": "from parts.size import SIZE", "parts/size.py": "SIZE = 1", "other.py": ""})
+    arguments = "k = 0", "import os, mine\nkeep(size=mine.SIZE)", "k: 1"
+    assert sweep(*arguments)[1]["size"][0] == 1
+    write_files({"other.py": "unused = 1"})
+    assert "1 of them already done" in sweep(*arguments)[0]
+    write_files({"parts/size.py": "SIZE = 22"})
+    assert sweep(*arguments)[1]["size"][0] == 22
+
+
 def test_no_parameter_or_result_is_lost_to_a_name_that_is_taken(sweep):
     grid = "error: 0.5\nstatus: wet\nseconds: 7\nrun: 3\nparameter_run: 4"
     body = "keep(status='mine', result_status='also mine', day=pd.Timestamp('2000-01-02'), slope=float('inf'))"

@@ -1,4 +1,4 @@
-"""The files that a sweep's parameters name: their content decides whether a run is stale, and travels to workers."""
+"""The files that a sweep's notebook names: their content decides whether a run is stale, and travels to workers."""
 
 import functools
 import os
@@ -15,15 +15,16 @@ MAX_FILES = 100_000
 MAX_SENT_BYTES = 2_000_000_000
 NOT_DATA = {".git", ".ipynb_checkpoints", ".venv", "__pycache__"}
 PATH_PARAMETER = re.compile("dir|file|folder|path|root|source", re.IGNORECASE)
+IMPORT = re.compile(r"^\s*(?:from +(\w+)|import +([^#\n]+))", re.MULTILINE)
 
 Contents = dict[str, bytes | None]  # by path, with forward slashes; None for a folder
 
 
 class InputFiles:
-    """For a notebook with these `defaults`, whose sweep writes to `out`. Each file is looked for and hashed once."""
+    """For a notebook with this `code` and these `defaults`, swept into `out`. Each file is found and hashed once."""
 
-    def __init__(self, defaults: dict[str, Any], out: Path) -> None:
-        self._defaults, self._out = defaults, out.resolve()
+    def __init__(self, code: list[str], defaults: dict[str, Any], out: Path) -> None:
+        self._modules, self._defaults, self._out = _own_modules(code), defaults, out.resolve()
         self._checksum, self._files = functools.cache(checksum), functools.cache(self._find)
 
     def checksums(self, parameters: dict[str, Any]) -> list[tuple[str, str, str]]:
@@ -60,7 +61,7 @@ class InputFiles:
         return {name: value for name, value in placed.items() if name in parameters or value != given[name]}, contents
 
     def _paths_among(self, parameters: dict[str, Any]) -> list[str]:
-        texts: list[str] = []
+        texts = self._modules.copy()
         for name, value in (self._defaults | parameters).items():
             found: list[str] = []
             _for_each_text(found.append, value)
@@ -103,6 +104,19 @@ def with_forward_slashes(value: Any) -> Any:
         return slashed if text.strip("\\") and _exists(slashed) and not is_own_name else text
 
     return _for_each_text(portable, value)
+
+
+def _own_modules(code: list[str]) -> list[str]:
+    """The modules in the current folder that the code imports, and those that they import."""
+    found, unread = [], code.copy()
+    while unread:
+        statements = " ".join(map("".join, IMPORT.findall(unread.pop())))
+        for name in sorted(set(re.findall(r"\w+", statements)) - {"chaoslib"}):
+            for module in filter(Path.is_file, [Path(f"{name}.py"), *Path(name).rglob("*.py")]):
+                if module.as_posix() not in found:
+                    found.append(module.as_posix())
+                    unread.append(module.read_text(encoding="latin-1"))
+    return found
 
 
 def _for_each_text(change: Callable[[str], Any], value: Any) -> Any:

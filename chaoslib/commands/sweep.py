@@ -27,13 +27,13 @@ def run_sweep(name: str, grid: Path, out: Path, jobs: int, scheduler: str) -> bo
     """Whether every run succeeded."""
     notebook, jobs = _find(name), settings.whole("--jobs", jobs, least=0, most=4096)
     content, given = notebook.read_bytes(), defaults(notebook)
-    combinations, inputs = with_forward_slashes(read_grid(grid, given)), InputFiles(given, out)
+    combinations = with_forward_slashes(read_grid(grid, given))
     require_writable(out)
     require_writable(out / "runs")
     sweep_tables.refuse_to_replace(out)
 
     code = [cell.source for cell in nbformat.read(notebook, 4).cells if cell.cell_type == "code"]
-    method = fingerprint([own_fingerprint(), code])
+    method, inputs = fingerprint([own_fingerprint(), code]), InputFiles(code, given, out)
     runs = {fingerprint([method, sorted(one.items()), inputs.checksums(one)])[:16]: one for one in combinations}
     todo = {key: one for key, one in runs.items() if _read_run(out / "runs" / key)[0]["status"] != "done"}
     for parameters in todo.values() if scheduler else []:

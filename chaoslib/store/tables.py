@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from chaoslib import paths
@@ -85,7 +86,10 @@ def keep(name: str, table: pd.DataFrame) -> None:
 def index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
     """The table itself, if its index only numbers the rows or repeats its columns."""
     numbered = table.index.dtype.kind in "iu" and table.index.name is None
-    repeated = all(name in table.columns for name in table.index.names)
+    repeated = all(
+        name in table.columns and np.array_equal(table.index.get_level_values(name), table[name])
+        for name in table.index.names
+    )
     return table if numbered or repeated else table.reset_index(allow_duplicates=True)
 
 

@@ -26,7 +26,7 @@ SUMMARY = "chaoslib-summary"
 
 def write_report(source: str, parameters: dict[str, Any], out: Path | None, *, overwrite: bool) -> bool:
     """Whether it succeeded. If not, the folder is left as it was."""
-    out = out or Path("report") / (re.sub(r"[^\w.-]+", "_", Path(source).stem).strip(".")[:100] or "series")
+    out = out or _default_folder(source)
     identity = _identity(source)
     require_writable(out)
     if not overwrite:
@@ -60,6 +60,10 @@ def write_report(source: str, parameters: dict[str, Any], out: Path | None, *, o
     return True
 
 
+def _default_folder(source: str) -> Path:
+    return Path("report") / (re.sub(r"[^\w.-]+", "_", Path(source).stem).strip(".")[:100] or "series")
+
+
 def _identity(source: str) -> dict[str, str]:
     """A file is the same source if it is in the same place, perhaps with newer values, or has the same content."""
     if not names_a_file(source):
@@ -77,8 +81,9 @@ def _refuse_to_replace(out: Path, source: str, identity: dict[str, str], paramet
     except InputError:
         earlier = {}
     used, checksums = earlier.get("settings", {}), earlier.get("checksums", {})
-    named_in_full = used.get("source") == source and (Path(source).is_absolute() or not names_a_file(source))
-    same_source = bool(identity.items() & checksums.items()) if checksums else named_in_full
+    # A summary without checksums has only the name, and a relative name depends on where it was typed.
+    unambiguous = out == _default_folder(source) or Path(source).is_absolute() or not names_a_file(source)
+    same_source = identity.items() & checksums.items() if checksums else unambiguous and used.get("source") == source
     if not same_source or any(used.get(name) != value for name, value in parameters.items()):
         raise InputError(f"{out} holds a different report, on another source or with other settings. {remedy}")
     for name in PAGES:

@@ -66,6 +66,14 @@ def test_the_study_replaces_its_own_files_and_no_others(checkout, tmp_path, name
     assert [CliRunner().invoke(app, command).exit_code for _ in range(2)] == [0, 0]
 
 
+def test_a_study_that_saved_a_figure_and_was_then_stopped_can_be_run_again(checkout, tmp_path):
+    checkout("01_works", "import chaoslib\nchaoslib.paths.output('figures/01_first.png').touch()")
+    command = ["study", "--out", str(tmp_path / "out")]
+    CliRunner().invoke(app, command)
+    (tmp_path / "out/notebooks/01_works.ipynb").unlink()
+    assert CliRunner().invoke(app, command).exit_code == 0
+
+
 @pytest.mark.parametrize("command", ["study", "report laser", "sweep 01 --grid grid.yml"])
 def test_a_folder_that_cannot_be_written_is_refused_before_any_work(checkout, tmp_path, monkeypatch, command):
     checkout("01_works", "1")

@@ -15,6 +15,7 @@ from chaoslib.errors import InputError
 from chaoslib.store.files import replacing, require_writable
 
 PROFILES = ("quick", "paper")
+MARK = ".chaoslib-study"  # left first, since an interrupted study has saved figures but no notebook
 SAVED_BY_NOTEBOOKS = (
     "summary.json",
     "tables/results.json",
@@ -43,6 +44,8 @@ def run_study(notebooks: Sequence[Path], out: Path, profile: str) -> dict[Path, 
     for folder in (out, *(out / name for name in ("notebooks", "figures", "tables", "data"))):
         require_writable(folder)
     _refuse_to_replace(out, notebooks)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / MARK).touch()
     outcomes = {}
     for number, notebook in enumerate(notebooks, 1):
         parameters = {"profile": profile} if profile != "quick" and "profile" in defaults(notebook) else {}
@@ -57,10 +60,10 @@ def run_study(notebooks: Sequence[Path], out: Path, profile: str) -> dict[Path, 
 
 
 def _refuse_to_replace(out: Path, notebooks: Sequence[Path]) -> None:
-    """A study replaces what an earlier one made, which is known by the notebooks that it executed."""
+    """A study replaces what an earlier one made, which is known by its mark or by the notebooks that it executed."""
     executed = [path for one in find_notebooks() if _made_by_a_study(path := out / "notebooks" / one.name)]
     others = [path for one in notebooks if (path := out / "notebooks" / one.name).exists() and path not in executed]
-    if not executed:
+    if not executed and not (out / MARK).exists():
         others += [path for pattern in SAVED_BY_NOTEBOOKS for path in out.glob(pattern)]
     if (out / "report.html").exists():
         others += out.glob("summary.json")

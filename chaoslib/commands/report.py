@@ -13,6 +13,7 @@ from chaoslib.commands.execution import execute
 from chaoslib.datasets.sources import names_a_file, source_file
 from chaoslib.errors import InputError
 from chaoslib.reading.binary import record_files
+from chaoslib.reading.files import MAX_BYTES
 from chaoslib.report.page import page
 from chaoslib.store.documents import read_document, write_document
 from chaoslib.store.files import checksum, replacing, require_writable
@@ -69,6 +70,8 @@ def _identity(source: str) -> dict[str, str]:
     if not names_a_file(source):
         return {"place": fingerprint(source.lower())}
     file = source_file(source)
+    if file.stat().st_size > MAX_BYTES:  # the reader will refuse it, so it is not worth hashing
+        return {}
     return {"place": fingerprint(str(file.resolve())), "content": fingerprint(list(map(checksum, record_files(file))))}
 
 

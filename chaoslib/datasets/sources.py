@@ -24,7 +24,7 @@ def open_source(
         raise InputError(
             f"The source must be text, not {source!r}. Write a gauge as USGS-02232400, so that it keeps its zeros."
         )
-    source, start, end = str(source), None if start == "" else start, None if end == "" else end
+    source, start, end = str(source), start or None, None if end == "" else end
     if not names_a_file(source):
         given = {name: value is not (True if name == "use_times" else None) for name, value in options.items()}
         settings.unused(f"for {source}, which is a named record and not a file", **given)

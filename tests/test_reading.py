@@ -116,6 +116,12 @@ def test_a_mistyped_year_is_reported(read):
         read(rows() + "2200-01-19,1")
 
 
+def test_a_count_with_most_rows_absent_keeps_its_gaps(read):
+    steps = np.cumsum([0, *np.tile([1, 2, 3, 2, 1, 2, 4], 10)])
+    series = read("time,volts\n" + "".join(f"{k / 100},{k % 7}\n" for k in steps))
+    assert np.flatnonzero(series.notna()).tolist() == steps.tolist()
+
+
 def test_rounded_seconds_keep_their_gap(read):
     series = read("time,volts\n" + "".join(f"{k / 64:.3f},{k % 7}\n" for k in range(200) if k != 50))
     assert (len(series), np.flatnonzero(series.isna()).tolist()) == (200, [50])

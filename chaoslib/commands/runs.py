@@ -55,8 +55,10 @@ def usable_cores() -> int:
 def _perform_in(home: Path, run: Run, threads: int, stop: threading.Event | None) -> Made:
     working, out = home / "inputs", home / "out"
     for name, content in run.inputs.items():
-        (working / name if content is None else (working / name).parent).mkdir(parents=True, exist_ok=True)
-        if content is not None:
+        if content is None:
+            (working / name).mkdir(parents=True, exist_ok=True)
+        else:
+            (working / name).parent.mkdir(parents=True, exist_ok=True)
             (working / name).write_bytes(content)
     (home / run.name).write_bytes(run.notebook)
     environment = {"CHAOSLIB_OUT": str(out), **dict.fromkeys(THREAD_VARIABLES, str(threads))}

@@ -25,10 +25,11 @@ def open_source(
             f"The source must be text, not {source!r}. Write a gauge as USGS-02232400, so that it keeps its zeros."
         )
     source, start, end = str(source), start or None, None if end == "" else end
-    if not names_a_file(source):
+    is_file = names_a_file(source)
+    if not is_file:
         given = {name: value is not (True if name == "use_times" else None) for name, value in options.items()}
         settings.unused(f"for {source}, which is a named record and not a file", **given)
-    if names_a_file(source):
+    if is_file:
         series = read_series(source_file(source), column, **options)
     elif column is not None and f"{source}_{column}".lower() not in DATASETS:
         raise InputError(f"{source} has no column {column!r}; only files have columns to choose from.")

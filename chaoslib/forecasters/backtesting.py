@@ -25,7 +25,7 @@ from chaoslib.forecasters.predictors import Scale
 from chaoslib.forecasters.record import Record, as_record
 from chaoslib.forecasters.scores import Trial, all_scores
 from chaoslib.kernels.threads import single_threaded_libraries
-from chaoslib.results.figures import LEVEL, place_in
+from chaoslib.results.figures import LEVEL, in_unit, place_in
 from chaoslib.results.result import SeriesResult
 from chaoslib.results.units import Units
 from chaoslib.series.gate import SeriesLike
@@ -76,9 +76,7 @@ class Backtest(SeriesResult):
         leads = np.sort(self.settings["leads"])
         rows = self.scores[self.scores["lead"].isin(leads[np.linspace(0, len(leads) - 1, SHOWN_LEADS).astype(int)])]
         like_a_flow = self.units.time not in ("sample", "second") and Scale.of(self.history.to_numpy()).skewed
-        table = rows[["lead", "model", "RMSE"]].rename(
-            columns={"RMSE": f"RMSE ({self.units.value})".removesuffix(" ()")}
-        )
+        table = rows[["lead", "model", "RMSE"]].rename(columns={"RMSE": in_unit("RMSE", self.units.value)})
         for score in ("skill", "climate_skill"):
             table[score] = [_skill_text(row, score) for row in rows.to_dict("records")]
         return table.join(rows[["NSE", "KGE", "coverage"] if like_a_flow else ["coverage"]]).sort_values(
@@ -135,6 +133,7 @@ def backtest(
     }
     tables = [_table(record, name, lead, made[lead][name]) for name in chosen for lead in leads]
     driven = [str(name) for name, model in chosen.items() if record.drivers.size and uses_drivers(model)]
+    history = record.series()
     return Backtest(
         scores=pd.DataFrame([row for lead in leads for row in _scores(past, record, lead, made[lead], flood, seed)]),
         forecasts=pd.concat(tables, ignore_index=True),
@@ -147,8 +146,8 @@ def backtest(
             "driven": driven,
         },
         model_settings={name: fitted.settings for name, fitted in fits.items()},
-        history=record.series(),
-        units=Units.of(record.series()),
+        history=history,
+        units=Units.of(history),
     )
 
 

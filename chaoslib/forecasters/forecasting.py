@@ -67,12 +67,13 @@ def forecast(
     If the record ends in a gap, its last measured value is the origin, and the forecast reaches across the gap too.
     """
     record, leads = as_record(x, drivers), tuple(sorted(as_leads(leads)))
-    check_drivers(record, {name_of(model): as_model(model)})
+    name, forecaster = name_of(model), as_model(model)
+    check_drivers(record, {name: forecaster})
     origin = np.flatnonzero(~np.isnan(record.values))[-1:]
     past, overhang = record.head(origin[0] + 1), int(len(record) - 1 - origin[0])
     steps = tuple(lead + overhang for lead in leads)
     check_training(past, steps[-1], held_back=0)
-    fitted, flood = as_model(model).fit(past, steps, settings.whole("seed", seed, least=0)), flood_level(flood, past)
+    fitted, flood = forecaster.fit(past, steps, settings.whole("seed", seed, least=0)), flood_level(flood, past)
     made = [distributions(fitted, past, past, origin, step, flood) for step in steps]
     if not all(len(one.origins) for one in made):
         raise InputError("A gap among the last values keeps this model from forecasting. Use the model 'auto'.")
@@ -81,5 +82,5 @@ def forecast(
     table.insert(0, "lead", leads)
     quantiles = pd.DataFrame([one.quantiles[0] for one in made], pd.Index(leads, name="lead"), SHARES)
     history = record.series()
-    about = past.index[-1], flood, name_of(model), fitted.settings
+    about = past.index[-1], flood, name, fitted.settings
     return Forecast(table, quantiles, *about, history, units=Units.of(history))

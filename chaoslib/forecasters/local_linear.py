@@ -192,12 +192,9 @@ def _forecasts(
     scaled: Floats, origins: Ints, dim: int, delay: int, lead: int, counts: Ints, quadratic: bool = False
 ) -> Floats:
     """A row for each origin and a column for each neighbour count."""
-    complete_times(scaled, dim, delay, ahead=lead, at_least=dim + 1)
-    maps = LocalMaps(scaled, dim, delay, np.array([lead]), counts, quadratic=quadratic)
-    forecasts, complete = (
-        np.full((len(origins), len(counts)), np.nan),
-        np.isin(origins, complete_times(scaled, dim, delay)),
-    )
+    maps = LocalMaps(scaled, dim, delay, np.array([lead]), counts, quadratic=quadratic, at_least=dim + 1)
+    complete = np.isin(origins, complete_times(scaled, dim, delay))
+    forecasts = np.full((len(origins), len(counts)), np.nan)
     forecasts[complete] = maps.forecasts_from_the_past(origins[complete])[:, :, 0]
     return forecasts
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chaoslib.kernels.divergence import carry_tangent
-from chaoslib.phase_space.embedding import complete_times, spread_rows
+from chaoslib.phase_space.embedding import spread_rows
 from chaoslib.phase_space.local_maps import LocalMaps
 from chaoslib.series.gate import Floats
 
@@ -20,8 +20,7 @@ def log_growth(
     The map from a delay vector to the next, `delay` samples later, is fitted on `count` neighbours. A regression
     averages noise out where a distance only adds it up.
     """
-    complete_times(scaled, dim, delay, ahead=delay, at_least=2)
-    maps = LocalMaps(scaled, dim, delay, np.array([delay]), np.array([count]), ridge=RIDGE)
+    maps = LocalMaps(scaled, dim, delay, np.array([delay]), np.array([count]), ridge=RIDGE, at_least=2)
     # The samples form `delay` interleaved orbits of the map, of which a few are enough.
     phases = spread_rows(delay, max(most * delay // len(maps.times), 1))
     times = maps.times[np.isin(maps.times % delay, phases)][: 2 * most]

@@ -38,8 +38,9 @@ class LocalMaps:
         *,
         ridge: float = 0.0,
         quadratic: bool = False,
+        at_least: int = 0,
     ) -> None:
-        times = complete_times(scaled, dim, delay, ahead=leads.max())
+        times = complete_times(scaled, dim, delay, ahead=leads.max(), at_least=at_least)
         outcomes = scaled[times[:, None] + leads]
         measured = ~np.isnan(outcomes).any(axis=1)
         self.times, self.outcomes = times[measured], outcomes[measured]

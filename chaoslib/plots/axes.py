@@ -49,10 +49,6 @@ def in_time(what: str, units: Units) -> str:
     return f"{what} ({units.time}s)"
 
 
-def in_unit(what: str, unit: str) -> str:
-    return f"{what} ({unit})" if unit else what
-
-
 def family(ax: Axes, x: Any, curves: Floats, labels: Any, name: str) -> None:
     """A curve for each of the ordered `labels`."""
     for curve, label, colour in zip(curves, np.asarray(labels), shades(len(curves)), strict=True):

@@ -7,8 +7,9 @@ from chaoslib.phase_space.autocorrelation import Delay
 from chaoslib.phase_space.cc_method import CCDelay
 from chaoslib.phase_space.embedding_dimension import EmbeddingDimension
 from chaoslib.phase_space.separation import Separation
-from chaoslib.plots.axes import family, in_time, in_unit, labelled
+from chaoslib.plots.axes import family, in_time, labelled
 from chaoslib.plots.style import RED, given_or_new
+from chaoslib.results.figures import in_unit
 from chaoslib.results.units import Units
 
 

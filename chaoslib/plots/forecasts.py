@@ -9,8 +9,9 @@ from chaoslib.errors import InputError
 from chaoslib.forecasters.backtesting import Backtest
 from chaoslib.forecasters.forecasting import Forecast
 from chaoslib.forecasters.local_linear import DVS
-from chaoslib.plots.axes import family, in_time, in_unit, label_record, labelled, times_of
+from chaoslib.plots.axes import family, in_time, label_record, labelled, times_of
 from chaoslib.plots.style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RED, given_or_new, plain
+from chaoslib.results.figures import in_unit
 
 SCORES = {"persistence": "skill", "climatology": "climate_skill"}
 MAX_TICKS = 8

@@ -10,8 +10,9 @@ from chaoslib.invariants.dimension import CorrelationEntropy, Scaling
 from chaoslib.invariants.entropy import Entropy
 from chaoslib.invariants.lyapunov import Lyapunov
 from chaoslib.invariants.recurrences import Recurrence
-from chaoslib.plots.axes import family, in_time, in_unit, labelled
+from chaoslib.plots.axes import family, in_time, labelled
 from chaoslib.plots.style import GREY, given_or_new, plain
+from chaoslib.results.figures import in_unit
 from chaoslib.systems.simulation import Verification
 
 

@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.plots.axes import in_unit, labelled
+from chaoslib.plots.axes import labelled
 from chaoslib.plots.style import BLUE, COLOURS, GREY, LINE_STYLES, MARKERS, given_or_new, plain
 from chaoslib.refinement.algorithm import Refinement
 from chaoslib.refinement.sets import SubsequenceSet
+from chaoslib.results.figures import in_unit
 
 GROUPS_DRAWN = 30
 TITLES = ("phase portrait", "fuzzy clusters", "nearest to each centre", "apart in time", "groups drawn")

@@ -26,6 +26,10 @@ def with_unit(text: str, unit: str) -> str:
     return f"{text} {unit}" if unit else text
 
 
+def in_unit(what: str, unit: str) -> str:
+    return f"{what} ({unit})" if unit else what
+
+
 def with_interval(value: float, interval: tuple[float, float], unit: str = "") -> str:
     shown, lower, upper = (figure(number, interval[1] - interval[0]) for number in (value, *interval))
     return f"{with_unit(shown, unit)} ({LEVEL} {lower} to {upper})"

@@ -14,6 +14,11 @@ DATA = _HOME / "data"
 CACHE_REMEDY = "Set CHAOSLIB_CACHE to a folder that you can write in."
 
 
+def in_full(path: str | os.PathLike[str]) -> Path:
+    """With ~ spelt out. `Path.expanduser` fails on a name that merely begins with one."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def output(relative: str) -> Path | None:
     """Where a notebook saves a figure or a table: under CHAOSLIB_OUT, which the commands set. Otherwise nowhere."""
     if not (folder := os.environ.get("CHAOSLIB_OUT")):
@@ -25,4 +30,4 @@ def output(relative: str) -> Path | None:
 
 def cache() -> Path:
     """The folder for downloads and checkpoints: CHAOSLIB_CACHE, or the system's cache folder."""
-    return Path(os.environ.get("CHAOSLIB_CACHE") or platformdirs.user_cache_dir("chaoslib")).expanduser()
+    return in_full(os.environ.get("CHAOSLIB_CACHE") or platformdirs.user_cache_dir("chaoslib"))

@@ -68,6 +68,7 @@ def test_values_take_their_parameters_types_and_gauges_keep_their_zeros(grid):
         ("seed: []", "no values"),
         ("seed: 1\nseed: 2", "twice"),
         ("gauge: {files: '*.none'}", "No file matches"),
+        ("gauge: {files: '~no such user*.csv'}", "No file matches"),
         ("gauge: *.csv", "not valid YAML"),
         ("- 1", "must give each parameter"),
         (f"seed: {list(range(200))}\nrate: {list(range(200))}", "40,000 combinations"),

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from chaoslib.errors import InputError
+from chaoslib.paths import in_full
 from chaoslib.store.files import existing_file
 
 MAX_GRID_BYTES = 1_000_000
@@ -65,7 +66,7 @@ def read_grid(path: Path, defaults: dict[str, Any]) -> list[dict[str, Any]]:
 def _files(name: str, given: dict[str, Any], home: Path) -> list[str]:
     if list(given) != ["files"] or not isinstance(given["files"], str):
         raise InputError(f'{name} must be a value, a list of values, or a pattern such as {{files: "rivers/*.csv"}}.')
-    pattern = os.path.expandvars(Path(given["files"].replace("\\", "/")).expanduser())
+    pattern = os.path.expandvars(in_full(given["files"].replace("\\", "/")))
     for root in (Path(), home):
         matches = [root / match for match in sorted(glob.glob(pattern, root_dir=root, recursive=True))]  # noqa: PTH207
         if files := [str(match) for match in matches if match.is_file()]:

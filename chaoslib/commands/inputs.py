@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from chaoslib.errors import InputError
+from chaoslib.paths import in_full
 from chaoslib.reading.binary import record_files
-from chaoslib.store.files import checksum, in_full
+from chaoslib.store.files import checksum
 
 MAX_FILES = 100_000
 MAX_SENT_BYTES = 2_000_000_000

@@ -15,9 +15,9 @@ def own_files(pattern: str) -> list[Path]:
     folder = os.environ.get("CHAOSLIB_DATA")
     if not folder:
         return []
-    if not Path(folder).expanduser().is_dir():
+    if not paths.in_full(folder).is_dir():
         raise InputError(f"CHAOSLIB_DATA is {folder!r}, which is not a folder. Correct it or unset it.")
-    return sorted(Path(folder).expanduser().rglob(pattern))
+    return sorted(paths.in_full(folder).rglob(pattern))
 
 
 def check_can_download(what: str, remedy: str) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from chaoslib.errors import InputError
-from chaoslib.store.files import existing_file, in_full, replacing
+from chaoslib.paths import in_full
+from chaoslib.store.files import existing_file, replacing
 
 FORMAT_VERSIONS = {
     "chaoslib-subsequences": 1,

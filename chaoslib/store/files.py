@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from chaoslib.errors import InputError
+from chaoslib.paths import in_full
 
 
 def existing_file(path: object) -> Path:
@@ -20,11 +21,6 @@ def existing_file(path: object) -> Path:
     if not os.path.isfile(file):  # noqa: PTH113
         raise InputError(f"{not_found(file)} Check the name, or give the whole path.")
     return file
-
-
-def in_full(path: str | os.PathLike[str]) -> Path:
-    """With ~ spelt out. `Path.expanduser` fails on a name that merely begins with one."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def not_found(file: Path) -> str:

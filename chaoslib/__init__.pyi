@@ -25,10 +25,12 @@ from .hypothesis_tests.zero_one import zero_one_test as zero_one_test
 from .invariants.correlation import correlation_sum as correlation_sum
 from .invariants.dimension import correlation_dimension as correlation_dimension
 from .invariants.dimension import correlation_entropy as correlation_entropy
+from .invariants.divergence_slope import divergence_slope as divergence_slope
 from .invariants.entropy import permutation_entropy as permutation_entropy
 from .invariants.entropy import sample_entropy as sample_entropy
 from .invariants.lyapunov import largest_lyapunov as largest_lyapunov
 from .invariants.recurrences import recurrence as recurrence
+from .invariants.spectrum import lyapunov_spectrum as lyapunov_spectrum
 from .phase_space.autocorrelation import autocorrelation_delay as autocorrelation_delay
 from .phase_space.cc_method import cc_delay as cc_delay
 from .phase_space.choices import embedding_delay as embedding_delay
@@ -40,6 +42,7 @@ from .phase_space.embedding_dimension import cao as cao
 from .phase_space.embedding_dimension import false_neighbours as false_neighbours
 from .phase_space.information import mutual_information_delay as mutual_information_delay
 from .phase_space.noise_reduction import reduce_noise as reduce_noise
+from .phase_space.return_maps import return_map as return_map
 from .phase_space.separation import space_time_separation as space_time_separation
 from .reading.files import read_series as read_series
 from .refinement.algorithm import refine as refine

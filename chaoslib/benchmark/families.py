@@ -51,7 +51,7 @@ def _from_equations(system: System, parameter: str, low: float, high: float) -> 
             rng.uniform(*np.array(system.start_box, dtype=float).T),
             math.ceil(system.transient / system.dt),
         )
-        pilot, growth = orbit(varied, start, 0.0, PILOT_SAMPLES, float(system.dt), skipped, with_growth=True)
+        pilot, growth = orbit(varied, start, 0.0, PILOT_SAMPLES, float(system.dt), skipped, errors=1)
         seen = pilot[PILOT_SAMPLES // 2 :, variable]
         if not np.isfinite(pilot).all() or np.abs(pilot).max() > 1e4 or seen.std() < 1e-3:
             return None
@@ -69,7 +69,7 @@ def _from_equations(system: System, parameter: str, low: float, high: float) -> 
             else cycle / samples_per_cycle
         )
         now = (skipped + PILOT_SAMPLES - 1) * system.dt
-        states, growth = orbit(varied, pilot[-1].copy(), now, n, float(dt), 0, with_growth=True)
+        states, growth = orbit(varied, pilot[-1].copy(), now, n, float(dt), 0, errors=1)
         # Transient chaos can end, or the orbit escape, after the pilot.
         cycles = n * dt / cycle
         agrees = (

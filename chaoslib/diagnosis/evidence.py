@@ -5,16 +5,15 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from chaoslib.diagnosis.forecast_features import LEADS, leads_for
 from chaoslib.diagnosis.preparation import Prepared
 from chaoslib.diagnosis.shape_features import FLOOR
 from chaoslib.errors import InputError
-from chaoslib.hypothesis_tests.independence import bds
+from chaoslib.hypothesis_tests.independence import Histories, autoregression_errors
 from chaoslib.invariants.lyapunov import largest_lyapunov
 from chaoslib.phase_space.predictability import MAX_ERROR_RATIO
-from chaoslib.series.gate import Floats
+from chaoslib.series.gate import Floats, normal_scores
 
 COLUMNS = ["check", "value", "threshold", "points to", "comment"]
 EMBEDDINGS = ("plane", "short", "dense", "wide", "long")
@@ -111,10 +110,8 @@ def _lyapunov(prepared: Prepared) -> Row:
 
 
 def _nonlinearity(scaled: Floats) -> float:
-    ranks = pd.Series(scaled).rank()
     try:
-        return float(
-            np.abs(bds(ndtri(ranks / (ranks.count() + 1)), max_dim=4, distance=1, residuals=True).statistic).max()
-        )
+        errors = autoregression_errors(normal_scores(scaled))[0]
+        return float(np.abs(Histories(errors, max_dim=4, distance=1).statistic()).max())
     except InputError:  # a linear recurrence fits exactly, or gaps leave nothing to test
         return math.nan

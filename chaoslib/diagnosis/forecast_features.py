@@ -44,10 +44,10 @@ def _growth_features(scaled: Floats, delay: int) -> dict[str, float]:
     stretching, curve = np.full(3, np.nan), np.full(len(STEPS), np.nan)
     if len(complete_times(scaled, 6, delay, ahead=delay)) > 2 * MIN_REFERENCES:
         for place, (dim, step) in enumerate([(2, 1), (4, 1), (5, delay)]):
-            growth = jacobians.log_growth(scaled, dim, step, THEILER, count=20, most=250)[0]
+            growth = jacobians.by_regression(scaled, dim, step, THEILER, count=20, most=250)
             stretching[place] = np.arcsinh(20 * growth.mean()) if len(growth) else np.nan
         smooth = bool(autocorrelation(scaled, 1)[1] > 0.3)
-        pairs = divergence.neighbourhoods(scaled, 6, delay if smooth else 1, THEILER, 1, smooth, most=300)
+        pairs = divergence.neighbourhoods(scaled, 6, delay if smooth else 1, THEILER, 1, smooth, references=300)
         curve = divergence.typical(
             pairs.log_distances(np.minimum(STEPS, len(scaled) // 4), np.arange(len(pairs.references)))
         )

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from scipy import fft
-from scipy.special import ndtri
 
 from chaoslib import settings
 from chaoslib.errors import InputError
@@ -13,7 +12,8 @@ from chaoslib.kernels.surrogates import walk_among_neighbours
 from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import complete_times, delay_vectors
 from chaoslib.phase_space.neighbours import nearest_apart
-from chaoslib.series.gate import Floats, Ints, standardised
+from chaoslib.series.gaps import in_gap
+from chaoslib.series.gate import Floats, Ints, by_variable, normal_scores, standardised
 
 PSEUDO_PERIODIC_DIM = 5
 PSEUDO_PERIODIC_NEIGHBOURS = 30
@@ -23,7 +23,11 @@ YEAR = pd.Timedelta(days=365.2425)
 
 
 def cycle_starts(values: Floats, cut: float = RISING_THROUGH_MEAN) -> Ints:
-    """Where the Hilbert phase of a gap-free stretch first passes `cut`, in turns from a peak."""
+    """Where the Hilbert phase of a gap-free stretch first passes `cut`, in turns from a peak.
+
+    The cycles of a table are those of its first variable.
+    """
+    values = by_variable(values)[0]
     spectrum = fft.fft(values - values.mean())
     spectrum[(len(values) + 1) // 2 :] = 0
     # Counting only new highs of the phase keeps a wobble at the cut from passing for a cycle.
@@ -89,37 +93,46 @@ def pseudo_periodic(values: Floats) -> Sampler:
     return sample
 
 
-def seasonal(series: pd.Series, period: float | None) -> Sampler:
+def seasonal(values: Floats, period: float) -> Sampler:
     """Rank the values within each season, make an IAAFT surrogate of those anomalies, and map it back by rank.
 
     Each season thus keeps its own values, so its mean, spread and skew, and no flow turns negative.
     """
-    values, period = series.to_numpy(), _period_in_samples(series, period)
-    measured = np.flatnonzero(~np.isnan(values))
-    count = min(round(period), max(len(measured) // VALUES_PER_SEASON, 4))
-    seasons = np.floor((measured + 0.5) / period * count).astype(np.int64) % count
-    scores = np.full(len(values), np.nan)
-    for season in np.unique(seasons):
-        members = measured[seasons == season]
-        scores[members] = ndtri(pd.Series(values[members]).rank().to_numpy() / (len(members) + 1))
-    anomalies = stretch_by_stretch(iterated, scores)
-    by_season = values[measured][np.lexsort((values[measured], seasons))]
+    measured, seasons = _seasons(values, period)
+    anomalies = stretch_by_stretch(iterated, seasonal_scores(values, period))
+    by_season = [one[np.lexsort((one, seasons))] for one in by_variable(values[measured])]
 
     def sample(rng: np.random.Generator) -> Floats:
-        surrogate = values.copy()
-        surrogate[measured[np.lexsort((anomalies(rng)[measured], seasons))]] = by_season
-        return surrogate
+        surrogate = np.full((len(by_season), len(values)), np.nan)
+        for variable, anomaly in enumerate(by_variable(anomalies(rng)[measured])):
+            surrogate[variable, measured[np.lexsort((anomaly, seasons))]] = by_season[variable]
+        return surrogate.T.reshape(values.shape)
 
     return sample
 
 
-def _period_in_samples(series: pd.Series, period: float | None) -> float:
-    index = series.index.to_timestamp() if isinstance(series.index, pd.PeriodIndex) else series.index
+def seasonal_scores(values: Floats, period: float) -> Floats:
+    """Each value's normal score within its season."""
+    (measured, seasons), scores = _seasons(values, period), np.full(values.shape, np.nan)
+    for season in np.unique(seasons):
+        scores[measured[seasons == season]] = normal_scores(values[measured[seasons == season]])
+    return scores
+
+
+def _seasons(values: Floats, period: float) -> tuple[Ints, Ints]:
+    """The measured times, and the season of each."""
+    measured = np.flatnonzero(~in_gap(values))
+    count = min(round(period), max(len(measured) // VALUES_PER_SEASON, 4))
+    return measured, np.floor((measured + 0.5) / period * count).astype(np.int64) % count
+
+
+def period_in_samples(index: pd.Index, period: float | None) -> float:
+    index = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
     if period is None:
         if not isinstance(index, pd.DatetimeIndex):
             raise InputError("Seasonal surrogates of an undated series need its period, in samples.")
         period = YEAR / ((index[-1] - index[0]) / (len(index) - 1))
         period = round(period) if period < 20 else period  # months are unequal, but twelve make a year
-    if not 2 <= settings.number("period", period) <= len(series) / 3:
+    if not 2 <= settings.number("period", period) <= len(index) / 3:
         raise InputError(f"Seasonal surrogates need three periods of two or more samples; the period is {period:g}.")
     return period

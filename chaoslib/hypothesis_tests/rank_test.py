@@ -10,15 +10,20 @@ import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
+from chaoslib.hypothesis_tests.cycle_surrogates import period_in_samples, seasonal_scores
 from chaoslib.hypothesis_tests.fourier_surrogates import with_matched_ends
+from chaoslib.hypothesis_tests.samplers import Sampler
 from chaoslib.hypothesis_tests.statistics import STATISTICS
 from chaoslib.hypothesis_tests.surrogates import FOURIER, NULLS, sampler
 from chaoslib.kernels.threads import in_threads, single_threaded_libraries
 from chaoslib.results.figures import figure
 from chaoslib.results.result import Result
-from chaoslib.series.gate import Floats, SeriesLike, as_series
+from chaoslib.series.angles import Angles
+from chaoslib.series.gate import Floats, TableLike, as_variables, normal_scores, standardised
+from chaoslib.series.regression import without_clear_trend
 
 ALTERNATIVES = ("two-sided", "less", "greater")
+DISTORTED = 0.2  # standard deviations between values and their normal scores
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,7 +61,7 @@ class SurrogateTest(Result):
 
 @single_threaded_libraries()
 def surrogate_test(
-    x: SeriesLike,
+    x: TableLike,
     *,
     statistic: str | Callable[[Floats], Any] | None = None,
     method: str = "iaaft",
@@ -70,18 +75,17 @@ def surrogate_test(
     `statistic` is "prediction_error" (the default), "cycle_error" (the default for the two kinds that keep cycles),
     "time_asymmetry", "lyapunov", "permutation_entropy", or any function from an array with NaN in its gaps to a number
     or a result with a `.value`. Put any filtering inside that function, so that the surrogates get it too. The smallest
-    p-value is 1 / (count + 1), or twice that for a two-sided test. For the Fourier kinds, each stretch is first trimmed
-    by up to a fifth so that its ends match.
+    p-value is 1 / (count + 1), or twice that for a two-sided test.
+
+    An angle that wraps round is tested by its steps. A clear trend is taken out, except against shuffled values. For the
+    Fourier kinds, each stretch is then trimmed by up to a fifth so that its ends match.
     """
-    series = as_series(x, min_length=50)
-    if settings.choice("method", method, NULLS) in FOURIER:
-        series = pd.Series(with_matched_ends(series.to_numpy()))
-    values = series.to_numpy()
+    series = as_variables(x, min_length=50)
     streams = settings.generator(seed).spawn(settings.whole("count", count, least=9, most=100_000))
-    sample = sampler(series, method, period)
     if statistic is None:
         statistic = "cycle_error" if method in ("cyclic", "pseudo_periodic") else "prediction_error"
     named = None if callable(statistic) else STATISTICS[settings.choice("statistic", statistic, STATISTICS)]
+    values, sample = _under_null(series, settings.choice("method", method, NULLS), period, by_ranks=bool(named))
     alternative = settings.choice(
         "alternative", alternative or (named.alternative if named else "two-sided"), ALTERNATIVES
     )
@@ -102,6 +106,23 @@ def surrogate_test(
     pvalue, reason = _rank(observed, others, alternative)
     name = statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "your function")
     return SurrogateTest(pvalue, reason, observed, others, method, NULLS[method], alternative, name)
+
+
+def _under_null(
+    series: pd.Series | pd.DataFrame, method: str, period: float | None, by_ranks: bool
+) -> tuple[Floats, Sampler]:
+    """The data in the form in which its surrogates are most like it, and their sampler."""
+    values = Angles(series.to_numpy()).as_steps()
+    if method != "shuffled":
+        values = without_clear_trend(values)
+    if by_ranks and method == "seasonal":
+        values, method, period = seasonal_scores(values, period_in_samples(series.index, period)), "iaaft", None
+    if method in FOURIER:
+        # The spectrum to keep is the undistorted one, but scoring what is already normal adds a distortion by chance.
+        distorted = np.nanstd(normal_scores(values) - standardised(values), axis=0) > DISTORTED
+        scores = np.where(distorted & by_ranks & (method != "phase"), normal_scores(values), values)
+        values = with_matched_ends(scores, in_step=True)
+    return values, sampler(values, series.index, method, period)
 
 
 def _rank(observed: float, others: Floats, alternative: str) -> tuple[float, str]:

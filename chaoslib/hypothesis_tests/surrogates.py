@@ -11,7 +11,8 @@ from chaoslib.hypothesis_tests.samplers import Sampler, shuffled, stretch_by_str
 from chaoslib.kernels.threads import in_threads, single_threaded_libraries
 from chaoslib.results.result import Result
 from chaoslib.results.units import counted
-from chaoslib.series.gate import Floats, SeriesLike, as_series
+from chaoslib.series.angles import Angles
+from chaoslib.series.gate import Floats, TableLike, as_variables
 
 NULLS = {
     "shuffled": "independent values",
@@ -32,23 +33,23 @@ MAX_VALUES = 200_000_000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Surrogates(Result):
-    """`values` has one surrogate a row. `null` is the kind of process that they stand for."""
+    """`values[i]` is a surrogate, shaped like the `original`. `null` is the kind of process that they stand for."""
 
     values: Floats
     method: str
     null: str
-    original: pd.Series = field(repr=False)
+    original: pd.Series | pd.DataFrame = field(repr=False)
 
     drawn_by = "surrogate_series"
 
     def answer(self) -> str:
-        count, length = self.values.shape
+        count, length = self.values.shape[:2]
         return f"{counted(count, f'{self.method} surrogate')} of {length:,} samples, for the null of {self.null}."
 
 
 @single_threaded_libraries()
 def surrogates(
-    x: SeriesLike, *, method: str = "iaaft", count: int = 1, period: float | None = None, seed: int = 0
+    x: TableLike, *, method: str = "iaaft", count: int = 1, period: float | None = None, seed: int = 0
 ) -> Surrogates:
     """Random series that share with `x` what a null hypothesis fixes, with the gaps in the same places.
 
@@ -56,15 +57,20 @@ def surrogates(
     - "aaft" keeps the values and roughly the spectrum, which it whitens; "iaaft" keeps both closely.
     - "cyclic" shuffles whole cycles, and "pseudo_periodic" wanders among neighbouring ones.
     - "seasonal" keeps each season's values and the anomalies' spectrum. `period` is in samples; by default a year.
+
+    A table also keeps how its variables are related: their cross-spectra, or its rows. Of an angle that wraps round,
+    it is the steps that are randomised.
     """
-    series = as_series(x, min_length=4)
-    sample = sampler(series, method, period)
-    streams = settings.generator(seed).spawn(settings.whole("count", count, most=MAX_VALUES // len(series)))
-    return Surrogates(np.array(in_threads(sample, streams)), method, NULLS[method], series)
+    series = as_variables(x, min_length=4)
+    angles = Angles(series.to_numpy())
+    sample = sampler(angles.as_steps(), series.index, method, period)
+    streams = settings.generator(seed).spawn(settings.whole("count", count, most=MAX_VALUES // series.size))
+    return Surrogates(
+        np.array(in_threads(lambda rng: angles.from_steps(sample(rng)), streams)), method, NULLS[method], series
+    )
 
 
-def sampler(series: pd.Series, method: str, period: float | None) -> Sampler:
-    values = series.to_numpy()
+def sampler(values: Floats, index: pd.Index, method: str, period: float | None) -> Sampler:
     if settings.choice("method", method, NULLS) != "seasonal":
         settings.unused(f"by {method} surrogates, only by method='seasonal'", period=period is not None)
     match method:
@@ -75,6 +81,6 @@ def sampler(series: pd.Series, method: str, period: float | None) -> Sampler:
         case "pseudo_periodic":
             return cycle_surrogates.pseudo_periodic(values)
         case "seasonal":
-            return cycle_surrogates.seasonal(series, period)
+            return cycle_surrogates.seasonal(values, cycle_surrogates.period_in_samples(index, period))
         case _:
             return stretch_by_stretch(FOURIER[method], values)

@@ -14,7 +14,8 @@ from chaoslib.phase_space.embedding import MAX_DIM, complete_times
 from chaoslib.phase_space.pairs import count_pairs, refuse_too_many_pairs
 from chaoslib.results.figures import figure, with_unit
 from chaoslib.results.result import SeriesResult
-from chaoslib.series.gate import Floats, Ints, SeriesLike, values_and_units
+from chaoslib.series.angles import as_state
+from chaoslib.series.gate import Floats, Ints, TableLike, variables_and_units
 
 MAX_RADII = 200
 
@@ -69,7 +70,7 @@ class CorrelationSums(SeriesResult):
 
 
 def correlation_sum(
-    x: SeriesLike,
+    x: TableLike,
     *,
     dims: Iterable[int] | int = range(1, 11),
     delay: int | None = None,
@@ -81,8 +82,10 @@ def correlation_sum(
     Pairs at most `theiler` samples apart are left out, since they are close for no better reason than continuity.
     Each dimension uses all of its own complete vectors. `radii` are in the unit of `x`; by default 40 of them run
     geometrically from 1/200 of its typical spread to just past its range. The time grows as the square of the length.
+    A table is put in standard deviations, with its angles on their circles, and `dims` counts the lags of all its columns.
     """
-    values, units = values_and_units(x)
+    values, units = variables_and_units(x)
+    values = values if values.ndim == 1 else as_state(values)
     refuse_too_many_pairs(values)
     dims = settings.wholes("dims", dims, most=MAX_DIM)
     delay, theiler = delay_and_theiler(values, delay, theiler)
@@ -108,5 +111,5 @@ def exact_sums(values: Floats, radii: Floats, dims: tuple[int, ...], delay: int,
 
 def typical_spread(values: Floats) -> float:
     """The standard deviation or, for a skewed series such as a river's, the smaller interquartile range."""
-    low, high = np.nanquantile(values, [0.25, 0.75])
-    return float(min(np.nanstd(values), high - low or np.inf))
+    low, high = np.nanquantile(values - np.nanmedian(values, axis=0), [0.25, 0.75])
+    return float(min(np.nanstd(values, axis=0).max(), high - low or np.inf))

@@ -8,15 +8,16 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.invariants.correlation import CorrelationSums, exact_sums, typical_spread
+from chaoslib.invariants.lyapunov import analyse
 from chaoslib.invariants.slopes import Line, bend, slopes, straightest
 from chaoslib.kernels.interpolation import interpolated
 from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.phase_space.autocorrelation import autocorrelation
 from chaoslib.phase_space.choices import delay_and_theiler, is_smooth
 from chaoslib.phase_space.embedding import complete_times, spread_rows
-from chaoslib.phase_space.predictability import is_determined
 from chaoslib.results.result import Estimate
-from chaoslib.series.gate import Floats, SeriesLike, standardised, values_and_units
+from chaoslib.series.angles import as_state
+from chaoslib.series.gate import Floats, TableLike, by_variable, variables_and_units
 
 MIN_VECTORS = 300
 MAX_VECTORS = 16_000
@@ -30,6 +31,8 @@ MAX_SHARE = 0.2  # above it, the sums feel the attractor's edge
 AGREEING_DIMS = 4
 STRAIGHT = 0.004
 MAX_DRIFT = 0.07  # of the slope, across the agreeing dimensions
+# Regular motion keeps its neighbours; these are logs of their distance in standard deviations.
+MAX_REGULAR_RISE, ROUNDING = 1.3, -6.0
 MAX_BEND = 0.12  # of the slope, between the region's halves
 
 
@@ -68,17 +71,19 @@ class CorrelationEntropy(Scaling):
 
 @single_threaded_libraries()
 def correlation_dimension(
-    x: SeriesLike, *, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
+    x: TableLike, *, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
 ) -> Scaling:
     """The exponent D in C(r) ~ r^D, if there is one that no longer depends on the embedding dimension.
 
     The region is where four successive embedding dimensions are most nearly straight and parallel, over a factor of at
     least 2.8 in radius, above the resolution of the values and below the attractor's edge. There is no value unless the
-    slope there is steady across dimensions and across radii, and that embedding determines the next values. A few
+    slope there is steady across dimensions and across radii, and the motion is either regular or has a Lyapunov exponent. A few
     percent of noise hides the region, and a few thousand points cannot show a dimension much above 4. The sums use at
     most 16,000 vectors, spread over the record.
     """
-    values, units = values_and_units(x, min_length=20)
+    given, units = variables_and_units(x, min_length=20)
+    values, chosen_window = as_state(given), theiler
+    variables = values[0].size
     max_dim = settings.whole("max_dim", max_dim, least=AGREEING_DIMS + 1, most=30)
     delay, theiler = delay_and_theiler(values, delay, 0 if theiler is None and _repeats(values) else theiler)
     vectors = len(complete_times(values, max_dim, delay, at_least=theiler + 2))
@@ -93,10 +98,10 @@ def correlation_dimension(
     usable &= sums.counts > 2 * sums.counts[:, :1]  # clear of the floor that exact repeats make
     x_axis, logs = np.log(sums.radii), np.log(np.where(usable, sums.values, np.nan))
     candidates = []
-    for first in range(1, max_dim - AGREEING_DIMS + 1):
+    for first in range(int(variables == 1), max_dim - AGREEING_DIMS + 1):
         rows = slice(first, first + AGREEING_DIMS)
         if line := straightest(x_axis, logs[rows], min_points=MIN_RADII, tolerance=STRAIGHT):
-            candidates.append((_reason_to_decline(x_axis, logs[rows], line, first + 1), line, rows))
+            candidates.append((_reason_to_decline(x_axis, logs[rows], line, first + 1, variables), line, rows))
 
     if vectors < MIN_VECTORS or not candidates:
         reason = "The series returns to its own states too seldom, or is too coarsely rounded, for a scaling region."
@@ -110,11 +115,10 @@ def correlation_dimension(
     by_dim = slopes(x_axis, np.log(np.where(sums.counts > 0, sums.values, np.nan))[:, line.region])
     region = float(np.exp(x_axis[0])), float(np.exp(x_axis[-1]))
     details = region, sums.dims[rows], by_dim, delay, theiler, sums
-    if not objection and not is_determined(standardised(values), rows.start + 1, delay, theiler):
-        objection = (
-            f"The sums scale with a slope of {line.slope:.2f}, but local maps forecast no better than a linear model. "
-            "Skewed noise and random pulses look like this too."
-        )
+    if not objection and (
+        why := _no_attractor(given, chosen_window, line.slope, region[0] / np.nanstd(values, axis=0).mean())
+    ):
+        objection = f"The sums scale with a slope of {line.slope:.2f}, but not as an attractor's do. {why}"
     if objection:
         return Scaling.declined(objection, *details, units=units)
     # The drifts across dimensions and radii show the systematic error; what they miss is put at 3%.
@@ -126,7 +130,7 @@ def correlation_dimension(
 
 
 def correlation_entropy(
-    x: SeriesLike, *, dt: float = 1.0, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
+    x: TableLike, *, dt: float = 1.0, max_dim: int = 10, delay: int | None = None, theiler: int | None = None
 ) -> CorrelationEntropy:
     """K2 per unit of time, a lower bound on the Kolmogorov-Sinai entropy: C(m, r) ~ r^D exp(-m delay dt K2).
 
@@ -153,7 +157,21 @@ def correlation_entropy(
 
 def resolution(values: Floats) -> float:
     """The typical step between distinct values, which for a rounded series is the rounding."""
-    return float(np.median(np.diff(np.unique(values[~np.isnan(values)]))))
+    return min(
+        float(np.median(np.diff(np.unique(one[~np.isnan(one)])))) for one in by_variable(values) if np.nanstd(one)
+    )
+
+
+def _no_attractor(values: Floats, theiler: int | None, slope: float, least_radius: float) -> str:
+    """Narrow-band noise, random pulses and a rhythm with uneven timing can all have sums that scale."""
+    analysis = analyse(values, theiler)
+    if not isinstance(analysis.rate, str):
+        return ""
+    curve = analysis.divergence.curves[analysis.divergence.middle]
+    top = np.nanmax(curve) if np.isfinite(curve[0]) else math.inf
+    if not (top < ROUNDING or (top - curve[0] < MAX_REGULAR_RISE and top < math.log(least_radius))):
+        return analysis.rate
+    return "The motion is regular, so its dimension would be a whole number." * (abs(slope - round(slope)) > 0.15)
 
 
 def _repeats(values: Floats) -> bool:
@@ -162,16 +180,18 @@ def _repeats(values: Floats) -> bool:
     Such an orbit covers its torus evenly, so a Theiler window would cut a hole in the sums and raise the slope.
     """
     lags = np.arange(len(values) // 2 + 1)
-    untapered = autocorrelation(values, lags[-1]) / (1 - lags / len(values))
+    untapered = np.mean([autocorrelation(one, lags[-1]) for one in by_variable(values)], axis=0) / (
+        1 - lags / len(values)
+    )
     return bool((untapered[: len(lags) // 5] < 0).any() and (untapered[len(lags) // 5 :] > 0.99).any())
 
 
-def _reason_to_decline(x_axis: Floats, logs: Floats, line: Line, lowest_dim: int) -> str:
+def _reason_to_decline(x_axis: Floats, logs: Floats, line: Line, lowest_dim: int, variables: int) -> str:
     x_axis, logs = x_axis[line.region], logs[:, line.region]
     by_dim = slopes(x_axis, logs)
     if line.slope < 0.3:
         return "The sums hardly change with the radius: the series revisits a few states exactly, or stays flat."
-    if np.ptp(by_dim) > MAX_DRIFT * line.slope or line.slope > lowest_dim - 0.5:
+    if np.ptp(by_dim) > MAX_DRIFT * line.slope or line.slope > lowest_dim * variables - 0.5:
         return (
             f"The slope does not saturate: it goes from {by_dim[0]:.2f} to {by_dim[-1]:.2f} between embedding "
             f"dimensions {lowest_dim} and {lowest_dim + AGREEING_DIMS - 1}, as for noise or a high dimension."
@@ -195,7 +215,10 @@ def _sampled_sums(values: Floats, max_dim: int, delay: int, theiler: int) -> Cor
     if smooth:
         # Any irregular fractions would do; these are fixed, so that the result needs no seed.
         between = (np.arange(phases) + np.sqrt(np.arange(phases) * 7.3) % 1) * delay / phases
-        resampled = interpolated(values, (starts[:, None] + between).ravel())
+        times = (starts[:, None] + between).ravel()
+        resampled = np.column_stack([interpolated(one, times) for one in by_variable(values)]).reshape(
+            -1, *values.shape[1:]
+        )
         # Interpolation widens every gap, which a record with many cannot afford.
         if np.isnan(resampled).mean() < np.isnan(values).mean() + 0.1:
             sample = resampled
@@ -213,5 +236,5 @@ def _sampled_sums(values: Floats, max_dim: int, delay: int, theiler: int) -> Cor
 def _excerpts(sample: Floats, delay: int) -> Floats:
     """Evenly spread pieces, parted by gaps."""
     starts = np.linspace(0, len(sample) - EXCERPT, 2 * MAX_VECTORS // EXCERPT).astype(int)
-    pieces = sample[starts[:, None] + np.arange(EXCERPT)]
-    return np.pad(pieces, ((0, 0), (0, delay)), constant_values=np.nan).ravel()
+    gap = np.full((delay, *sample.shape[1:]), np.nan)
+    return np.concatenate([part for start in starts for part in (sample[start : start + EXCERPT], gap)])

@@ -9,17 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chaoslib.invariants.slopes import Line, slopes, straightest
 from chaoslib.kernels import interpolation
 from chaoslib.kernels.divergence import follow_pairs, slide_to_nearest
 from chaoslib.kernels.threads import in_threads
+from chaoslib.phase_space.choices import is_smooth
 from chaoslib.phase_space.embedding import complete_times, delay_vectors, spread_rows
 from chaoslib.phase_space.neighbours import NeighbourSearch
-from chaoslib.series.gate import Floats, Ints
+from chaoslib.series.gate import Floats, Ints, by_variable
 
-REFERENCES = 2000
+REFERENCES = 1500
 PILOT_REFERENCES = 200
-CANDIDATES = 6
+CANDIDATES, MAX_CANDIDATES = 6, 24
 STEPS = 50
+STRAIGHT = 0.012
 MAX_HORIZON_DELAYS = 600
 SMALLEST_DISTANCE = 1e-9
 
@@ -37,39 +40,123 @@ class Neighbourhoods:
 
     def log_distances(self, steps: Ints, rows: Ints) -> Floats:
         """A row a reference and a column a step: the log of the mean distance, NaN once a gap or the end is met."""
-        table = interpolation.weights()
+        table, variables = interpolation.weights(), by_variable(self.scaled)
 
         def follow(part: Ints) -> Floats:
             chosen = self.references[part], self.neighbours[part]
-            return follow_pairs(self.scaled, self.dim, self.delay, self.slide, table, *chosen, steps)
+            return follow_pairs(variables, self.dim, self.delay, self.slide, table, *chosen, steps)
 
         distances = np.concatenate(in_threads(follow, np.array_split(rows, len(rows) // 500 + 1)))
         return np.log(np.maximum(distances, SMALLEST_DISTANCE))
 
+    def lasting_logs(self, steps: Ints) -> Floats:
+        """`log_distances` of the pairs that last, since those that drop out would put steps into their mean.
+
+        All are kept where gaps would leave few.
+        """
+        logs = self.log_distances(steps, np.arange(len(self.references)))
+        whole = ~np.isnan(logs).any(axis=1)
+        return logs[whole] if whole.mean() > 0.3 else logs
+
+    def offsets(self, step: int) -> Floats:
+        """By reference, neighbour and coordinate: how far off each neighbour is, `step` samples on."""
+        references, times = self.references + step, self.neighbours + step
+        lost = np.isnan(_slid(self.scaled, self.dim, self.delay, self.slide, references, times))
+        lagged = (
+            np.nan_to_num(times[..., None] - self.delay * np.arange(self.dim)).clip(0, len(self.scaled) - 1).ravel()
+        )
+        theirs = [
+            interpolation.interpolated(one, lagged) if self.slide else one[lagged.astype(np.int64)]
+            for one in by_variable(self.scaled)
+        ]
+        own = delay_vectors(self.scaled, references, self.dim, self.delay)[:, None]
+        return np.where(lost[..., None], np.nan, np.column_stack(theirs).reshape(*lost.shape, -1) - own)
+
 
 def neighbourhoods(
-    scaled: Floats, dim: int, delay: int, theiler: int, count: int, smooth: bool, most: int = REFERENCES
+    scaled: Floats,
+    dim: int,
+    delay: int,
+    theiler: int,
+    count: int,
+    smooth: bool,
+    references: Ints | int = REFERENCES,
+    thinning: int = 1,
 ) -> Neighbourhoods:
-    """Each reference with its `count` nearest neighbours."""
+    """These `references`, or that many, each with its nearest point on `count` other passes of the orbit.
+
+    With `thinning`, only one stretch of the record in that many is searched, so that the pairs start further apart.
+    """
     times = complete_times(scaled, dim, delay, at_least=2)
-    references = times[spread_rows(len(times), most)]
+    references = times[spread_rows(len(times), references)] if isinstance(references, int) else references
+    stretch = times // max(4 * dim * delay, len(scaled) // (25 * thinning))
+    times = times[(stretch - stretch[0]) % thinning == 0]
     # Sliding finds the points in between, and thinning keeps one pass of the orbit from supplying every candidate.
     times = times[:: max(delay // 3, 1)] if smooth else times
-    wanted = max(count, CANDIDATES) if smooth else count
+    wanted = min(count * CANDIDATES, MAX_CANDIDATES) if smooth else count
     search = NeighbourSearch(delay_vectors(scaled, times, dim, delay), times, wanted)
     queries = delay_vectors(scaled, references, dim, delay)
     rows = search.nearest(queries, references - theiler, references + theiler, np.arange(1, wanted + 1))
     candidates = np.where(rows >= 0, times[rows], np.nan)
+    if smooth and count > 1:
+        repeats = np.tril(np.abs(candidates[:, :, None] - candidates[:, None]) < 2 * delay, -1).any(axis=2)
+        candidates = np.take_along_axis(candidates, np.argsort(repeats, axis=1, kind="stable")[:, :count], axis=1)
     slide = max(delay / 2, 1.0) if smooth else 0.0
+    order = np.argsort(_slid(scaled, dim, delay, slide, references, candidates), axis=1, kind="stable")
+    return Neighbourhoods(
+        scaled, dim, delay, slide, references, np.take_along_axis(candidates, order[:, :count], axis=1)
+    )
+
+
+def _slid(scaled: Floats, dim: int, delay: int, slide: float, references: Ints, times: Floats) -> Floats:
+    """Move `times` to the points of their passes that are nearest the references, and give the distances."""
+    variables, parts = by_variable(scaled), [slice(first, first + 1000) for first in range(0, len(references), 1000)]
 
     def slide_part(part: slice) -> Floats:
-        return slide_to_nearest(scaled, dim, delay, slide, interpolation.weights(), references[part], candidates[part])
+        return slide_to_nearest(variables, dim, delay, slide, interpolation.weights(), references[part], times[part])
 
-    start = np.concatenate(
-        in_threads(slide_part, [slice(first, first + 1000) for first in range(0, len(references), 1000)])
-    )
-    nearest = np.take_along_axis(candidates, np.argsort(start, axis=1, kind="stable")[:, :count], axis=1)
-    return Neighbourhoods(scaled, dim, delay, slide, references, nearest)
+    return np.concatenate(in_threads(slide_part, parts))
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """For each of `dims`, the `logs` of each pair's distance at `steps`, and their typical value in `curves`."""
+
+    scaled: Floats
+    dims: tuple[int, ...]
+    delay: int
+    theiler: int
+    smooth: bool
+    steps: Ints
+    logs: list[Floats]
+    curves: Floats
+
+    @classmethod
+    def of(cls, scaled: Floats, dims: tuple[int, ...], delay: int, theiler: int, count: int = 1) -> "Divergence":
+        smooth = is_smooth(scaled)
+        pairs = in_threads(lambda dim: neighbourhoods(scaled, dim, delay, theiler, count, smooth), dims)
+        steps = steps_to_saturation(pairs[len(dims) // 2])
+        logs = [one.lasting_logs(steps) for one in pairs]
+        return cls(scaled, dims, delay, theiler, smooth, steps, logs, np.array([typical(one) for one in logs]))
+
+    @property
+    def middle(self) -> int:
+        return len(self.dims) // 2
+
+    def straight_part(self) -> Line | None:
+        """Where the curves are most nearly straight and parallel, well before they saturate."""
+        mean = self.curves.mean(axis=0)
+        top = min(np.nanmax(mean), 0.0)
+        end = max(np.argmax(mean > top - min(1.5, 0.35 * (top - mean[0]))) + 1, 4)
+        times = self.steps[:end].astype(float)
+        return straightest(times, self.curves[:, :end], min_points=4, tolerance=STRAIGHT, by_rise=True)
+
+    def slope(self, logs: Floats, line: Line) -> float:
+        """That of some pairs' typical distance, over the same steps."""
+        return float(slopes(self.steps[line.region].astype(float), typical(logs[:, line.region])))
+
+    def rise_after(self, step: int, row: int) -> float:
+        return float(np.nanmax(self.curves[row]) - np.interp(step, self.steps, self.curves[row]))
 
 
 def steps_to_saturation(pairs: Neighbourhoods) -> Ints:

@@ -1,34 +1,39 @@
 """The largest Lyapunov exponent of a measured series."""
 
-import functools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from chaoslib import settings
-from chaoslib.invariants import divergence, jacobians
-from chaoslib.invariants.slopes import bend, slopes, straightest
+from chaoslib.errors import InputError
+from chaoslib.invariants import jacobians, sensitivity
+from chaoslib.invariants.divergence import Divergence
+from chaoslib.invariants.slopes import Line, slopes
 from chaoslib.kernels.threads import in_threads, single_threaded_libraries
-from chaoslib.phase_space.choices import delay_and_theiler, is_smooth
+from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import complete_times
-from chaoslib.phase_space.predictability import MAX_ERROR_RATIO, local_and_linear_error
+from chaoslib.phase_space.noise_reduction import flow_cycle, projected, window_for
+from chaoslib.phase_space.predictability import local_and_linear_error
+from chaoslib.results.figures import figure
 from chaoslib.results.result import Estimate
-from chaoslib.series.gate import Floats, Ints, SeriesLike, standardised, values_and_units
+from chaoslib.series.angles import scaled_state
+from chaoslib.series.gaps import fullest_part
+from chaoslib.series.gate import Floats, TableLike, variables_and_units
 
 METHODS = ("auto", "rosenstein", "kantz", "jacobian")
-DIMS = (4, 5, 6)
-KANTZ_NEIGHBOURS = 6
-JACOBIAN_NEIGHBOURS = 25
+FLOW_DIMS, MAP_DIMS, TABLE_DIMS = (4, 6, 8), (3, 4, 5), (2, 3, 4)
+DELAYS_PER_CYCLE = 5
+KANTZ_NEIGHBOURS = 3
 MIN_VECTORS = 250
+MAX_SAMPLES, MAX_CYCLES = 30_000, 1000  # whichever is more
 BLOCKS = 10
-STRAIGHT = 0.012
-MIN_DIVERGENCE = 0.5  # e-foldings after the embedding window, for any claim at all
-MIN_RISE = 0.8  # e-foldings of straight growth, for a slope to be read off
-PRECISE = 0.1
-NOISE_JUMP = 0.15
+MAX_ERROR_RATIO = 0.95
+MIN_DIVERGENCE = 0.7  # e-foldings after the embedding window, for any claim at all
+MIN_RISE = 0.6  # e-foldings of straight growth, for a slope to be read off
+MAX_DISAGREEMENT = 1.2
+MAX_PULL = 0.29  # the Jacobians' log ratio to the slope counts up to this
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,19 +61,27 @@ class Lyapunov(Estimate):
         return [self.reason, self._embedding(self.delay, self.theiler)]
 
 
-class _Rate(NamedTuple):
-    """An exponent per sample."""
+class Rate(NamedTuple):
+    """An exponent per sample, whose interval reaches from `value / factor` to `value * factor`."""
 
     value: float
-    margin: float
+    factor: float
     reason: str
     region: tuple[float, float] = (math.nan, math.nan)
-    shortfall: float = 0.0
+
+
+class Analysis(NamedTuple):
+    """The part of the series that was used, as `measured`; its `cycle`; and the rate, or the reason for giving none."""
+
+    measured: Floats
+    cycle: float
+    divergence: Divergence
+    rate: Rate | str
 
 
 @single_threaded_libraries()
 def largest_lyapunov(
-    x: SeriesLike,
+    x: TableLike,
     *,
     dt: float = 1.0,
     method: str = "auto",
@@ -78,138 +91,119 @@ def largest_lyapunov(
 ) -> Lyapunov:
     """The rate, per unit of time, at which nearby states diverge: d(t) ~ exp(value t). `dt` is the sampling interval.
 
-    "rosenstein" follows each state's nearest neighbour and "kantz" the mean distance of its six nearest, and both read
-    off the slope where the curves of three embedding dimensions are straight and parallel. "jacobian" multiplies the
-    slopes of local linear maps along the orbit, which bears noise better. "auto" is the first where that is good
-    to 10%, the last where noise hides the start of the growth, and otherwise their mean, weighted by precision.
+    Measurement noise is first projected away, as by `reduce_noise`. "rosenstein" then follows each state's nearest
+    neighbour and "kantz" the mean distance of its three nearest passes, and both read off the slope where the curves of
+    three embedding dimensions are straight and parallel. "jacobian" multiplies local linear maps along the orbit. "auto"
+    is the first for a map, and its geometric mean with the last for a flow. A `method`, `dim` or `delay` of your own is
+    checked against the automatic choice, and gives no value where the two disagree.
 
-    Noise, regular motion and short records give NaN with a reason, not a number: neighbours must keep diverging after
-    the embedding window has passed, and local maps must forecast clearly better than a linear model. Tens of percent
-    of noise, or more than about four active dimensions, hide real chaos too.
+    Noise, regular motion, rhythms that chance perturbs and short records give NaN with a reason, not a number. Tens of
+    percent of noise, or more than about four active dimensions, hide real chaos too. Of a long record the latest 30,000
+    samples or 1,000 cycles are used, whichever is more, or an earlier stretch if it has fewer gaps.
     """
     dt, method = settings.number("dt", dt), settings.choice("method", method, METHODS)
-    values, units = values_and_units(x, min_length=20)
-    scaled = standardised(values)
-    delay, theiler = delay_and_theiler(scaled, delay, theiler)
-    dims = DIMS if dim is None else (settings.whole("dim", dim, most=30),)
-    vectors = len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2))
+    values, units = variables_and_units(x, min_length=20)
+    dims = None if dim is None else (settings.whole("dim", dim, most=30),)
+    delay = None if delay is None else settings.whole("delay", delay)
+    analysis = analyse(values, theiler)
+    found, rate = analysis.divergence, analysis.rate
+    if method != "auto" or dims or delay:
+        dims, delay = dims or found.dims, delay or found.delay
+        complete_times(found.scaled, dims[-1], delay, at_least=found.theiler + 2)
+        found = Divergence.of(found.scaled, dims, delay, found.theiler, KANTZ_NEIGHBOURS if method == "kantz" else 1)
+        rate = rate if isinstance(rate, str) else _checked(_rate(found, method), rate, dt)
 
-    count, smooth = KANTZ_NEIGHBOURS if method == "kantz" else 1, is_smooth(scaled)
-    pairs = in_threads(lambda dim: divergence.neighbourhoods(scaled, dim, delay, theiler, count, smooth), dims)
-    steps = divergence.steps_to_saturation(pairs[-1])
-    logs = [_followed_to_the_end(one.log_distances(steps, np.arange(len(one.references)))) for one in pairs]
-    curves = np.array([divergence.typical(one) for one in logs])
-
-    rate: _Rate | str = _reason_to_decline(scaled, vectors, steps, curves, dims, delay, theiler)
-    if not rate:
-        fit_jacobians = functools.partial(_by_jacobians, scaled, dims, delay, theiler)
-        rate = fit_jacobians() if method == "jacobian" else _by_divergence(steps, curves, logs)
-        if method == "auto":
-            rate = _best_of(rate, fit_jacobians, _noisy(steps, curves, (dims[0] - 1) * delay))
-
-    times = steps.astype(np.float64) * dt
+    curves, embedding = (method, found.steps * float(dt), found.curves), (found.dims, found.delay, found.theiler, dt)
+    part = f" Only {len(found.scaled):,} of the {len(values):,} samples were used." * (len(found.scaled) < len(values))
     if isinstance(rate, str):
-        return Lyapunov.declined(
-            rate, method, times, curves, (math.nan, math.nan), dims, delay, theiler, dt, units=units
-        )
-    interval = (rate.value - rate.margin) / dt, (rate.value + rate.margin + rate.shortfall) / dt
-    region = float(rate.region[0] * dt), float(rate.region[1] * dt)
-    return Lyapunov(
-        rate.value / dt, interval, rate.reason, method, times, curves, region, dims, delay, theiler, dt, units=units
-    )
+        return Lyapunov.declined(rate + part, *curves, (math.nan, math.nan), *embedding, units=units)
+    value, region = rate.value / dt, (float(rate.region[0] * dt), float(rate.region[1] * dt))
+    interval = value / rate.factor, value * rate.factor
+    return Lyapunov(value, interval, rate.reason + part, *curves, region, *embedding, units=units)
 
 
-def _followed_to_the_end(logs: Floats) -> Floats:
-    """Pairs that drop out on the way would put steps into the curve, so they go, unless gaps make that most of them."""
-    whole = ~np.isnan(logs).any(axis=1)
-    return logs[whole] if whole.mean() > 0.3 else logs
+def analyse(values: Floats, theiler: int | None) -> Analysis:
+    """Choose the embedding, reduce the noise, follow the neighbours, and read off the automatic rate."""
+    scaled = scaled_state(values)
+    cycle = flow_cycle(scaled[fullest_part(scaled, MAX_SAMPLES)])
+    scaled = scaled[fullest_part(scaled, max(MAX_SAMPLES, round(MAX_CYCLES * np.nan_to_num(cycle))))]
+    if not np.nanstd(scaled, axis=0).all():
+        raise InputError("The series is constant over the long stretch at its end that would be used. Cut that off.")
+    is_map, variables = math.isnan(cycle), scaled[0].size
+    delay = 1 if is_map else max(min(round(cycle / DELAYS_PER_CYCLE), len(scaled) // 50), 1)
+    delay, theiler = delay_and_theiler(scaled, delay, theiler)
+    dims = TABLE_DIMS if variables > 2 else MAP_DIMS if is_map or variables == 2 else FLOW_DIMS
+    vectors, window = len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2)), window_for(scaled, cycle)
+
+    objection = ""
+    if vectors < MIN_VECTORS:
+        objection = f"Too few vectors can be followed: there are {vectors}, and {MIN_VECTORS} free of gaps are needed."
+    else:
+        leads = np.unique(np.minimum(delay * np.array([1, 2, 4, 8, 16]), len(scaled) // 10))
+        local, linear = local_and_linear_error(scaled, dims[0] + 1, delay, theiler, leads, 9 * delay + 1)
+        if not (local < MAX_ERROR_RATIO * linear).any():
+            objection = "Local maps forecast no better than a linear model, as for noise and for a plain rhythm."
+    found = Divergence.of(scaled if objection else projected(scaled, window), dims, delay, theiler)
+    return Analysis(scaled, cycle, found, objection or _objection(found, scaled, window) or _rate(found, "auto"))
 
 
-def _reason_to_decline(
-    scaled: Floats, vectors: int, steps: Ints, curves: Floats, dims: tuple[int, ...], delay: int, theiler: int
-) -> str:
-    if vectors < MIN_VECTORS or np.isnan(curves[:, :4]).any():
-        return f"Too few vectors can be followed: there are {vectors}, and {MIN_VECTORS} free of gaps are needed."
-    span = (dims[0] - 1) * delay
+def _objection(found: Divergence, measured: Floats, window: int) -> str:
+    if np.isnan(found.curves[:, :4]).any():
+        return "Too few vectors can be followed for long enough between the gaps."
     # While the window still overlaps the one in which the neighbours were chosen, even noise seems to diverge.
-    rise = np.nanmax(curves[0]) - np.interp(span + 1, steps, curves[0])
-    if not rise > MIN_DIVERGENCE:
+    if not found.rise_after((found.dims[0] - 1) * found.delay + 1, 0) > MIN_DIVERGENCE:
         return "Neighbours do not keep diverging: they stay close, as in regular motion, or jump apart, as in noise."
-    halfway = steps[np.argmax(curves[0] > (curves[0, 0] + np.nanmax(curves[0])) / 2)]
-    leads = np.unique(np.ceil(max(halfway, 1) * np.array([0.1, 0.25, 0.5, 1])).astype(np.int64))
-    local, linear = local_and_linear_error(scaled, dims[len(dims) // 2], delay, theiler, leads, 3 * span + 1)
-    if not (local < MAX_ERROR_RATIO * linear).any():
-        return "Neighbours diverge, but local maps forecast no better than a linear model, so noise can explain it."
-    return ""
-
-
-def _by_divergence(steps: Ints, curves: Floats, logs: list[Floats]) -> _Rate | str:
-    mean = curves.mean(axis=0)
-    top = min(np.nanmax(mean), 0.0)
-    below_saturation = max(np.argmax(mean > top - min(1.5, 0.35 * (top - mean[0]))) + 1, 4)
-    times = steps.astype(float)
-    line = straightest(
-        times[:below_saturation], curves[:, :below_saturation], min_points=4, tolerance=STRAIGHT, by_rise=True
-    )
-    if line is None or line.slope * np.ptp(times[line.region]) < MIN_RISE:
+    if (line := _steady_rise(found)) is None:
         return "Neighbours diverge, but not at a steady exponential rate."
-    times, fitted = times[line.region], curves[:, line.region]
-    blocks = [divergence.typical(block[:, line.region]) for block in np.array_split(logs[len(logs) // 2], BLOCKS)]
-    rise = line.slope * np.ptp(times)
-    # The last term is the systematic error, which grows as the straight stretch gets shorter.
+    return sensitivity.objection(sensitivity.signs(found, line, measured, window))
+
+
+def _steady_rise(found: Divergence) -> Line | None:
+    line = found.straight_part()
+    return line if line and line.slope * np.ptp(found.steps[line.region]) >= MIN_RISE else None
+
+
+def _rate(found: Divergence, method: str) -> Rate | str:
+    by_jacobians = math.nan
+    if method == "jacobian" or (method == "auto" and found.smooth):
+        growths = in_threads(
+            lambda dim: jacobians.by_nearest_passes(found.scaled, dim, found.delay, found.theiler, found.smooth),
+            found.dims[-2:],
+        )
+        if min(map(len, growths)) >= MIN_VECTORS / 2:
+            by_jacobians = float(np.mean([growth.mean() for growth in growths]))
+    if method == "jacobian":
+        if not by_jacobians > 0:
+            return "The Jacobians of local linear maps do not stretch a small error, or gaps leave too few in a row."
+        return Rate(by_jacobians, 1.0, "The Jacobians of local linear maps stretch small errors.")
+    if (line := _steady_rise(found)) is None:
+        return "Neighbours diverge, but not at a steady exponential rate."
+    times = found.steps[line.region].astype(float)
+    rise, disagreement = line.slope * np.ptp(times), math.log(by_jacobians / line.slope) if by_jacobians > 0 else 0.0
+    blocks = np.array([found.slope(block, line) for block in np.array_split(found.logs[found.middle], BLOCKS)])
+    blocks = blocks[np.isfinite(blocks)] / line.slope
+    # The weights are fitted, so that on familiar systems the interval holds the truth in 94% of the runs with an answer.
     margin = math.hypot(
-        _sampling_margin(slopes(times, np.array(blocks))),
-        np.ptp(slopes(times, fitted)),
-        bend(times, fitted),
-        0.15 / rise * line.slope,
+        2.3 * blocks.std(ddof=1) / math.sqrt(len(blocks)) if len(blocks) > 2 else 0.7,
+        1.35 * np.ptp(slopes(times, found.curves[:, line.region])) / line.slope,
+        0.68 * min(abs(disagreement), 0.7),
+        0.15 / rise,
+        3.7 * line.misfit,
+        0.02,
     )
-    if not margin < line.slope:
-        return "The rate at which neighbours diverge is not the same across dimensions or along the record."
-    return _Rate(line.slope, margin, f"Neighbours diverge steadily over {rise:.1f} e-foldings.", (times[0], times[-1]))
+    value = line.slope * math.exp(np.clip(disagreement, -MAX_PULL, MAX_PULL) / 2)
+    reason = f"Neighbours diverge steadily over {rise:.1f} e-foldings."
+    return Rate(value, math.exp(margin), reason, (times[0], times[-1]))
 
 
-def _best_of(by_divergence: _Rate | str, fit_jacobians: Callable[[], _Rate | str], noisy: bool) -> _Rate | str:
-    if isinstance(by_divergence, str) or noisy:
-        return fit_jacobians()
-    if by_divergence.margin < PRECISE * by_divergence.value or isinstance(by_jacobians := fit_jacobians(), str):
-        return by_divergence
-    weight = by_divergence.margin**2 / (by_divergence.margin**2 + by_jacobians.margin**2)
-    return _Rate(
-        by_divergence.value + weight * (by_jacobians.value - by_divergence.value),
-        by_divergence.margin + weight * (by_jacobians.margin - by_divergence.margin),
-        f"{by_divergence.reason} {by_jacobians.reason}",
-        by_divergence.region,
-        weight * by_jacobians.shortfall,
-    )
-
-
-def _noisy(steps: Ints, curves: Floats, span: int) -> bool:
-    """Neighbours chosen for their noise jump apart within the embedding window, then wait for the growth to show."""
-    if steps[-1] < 2 * span + 2:
-        return False
-    start, chosen, later = np.interp([0, span + 1, 2 * span + 2], steps, curves[0])
-    return bool((chosen - start) - (later - chosen) > NOISE_JUMP)
-
-
-def _by_jacobians(scaled: Floats, dims: tuple[int, ...], delay: int, theiler: int) -> _Rate | str:
-    found = in_threads(
-        lambda dim: jacobians.log_growth(scaled, dim, delay, theiler, max(JACOBIAN_NEIGHBOURS, 3 * dim)), dims
-    )
-    growths, errors = zip(*found, strict=True)
-    if min(map(len, growths)) < MIN_VECTORS / 2:
-        return "The stretches between gaps are too short to carry a tangent vector along."
-    by_dim = np.array([growth.mean() for growth in growths])
-    blocks = np.mean([[block.mean() for block in np.array_split(growth, BLOCKS)] for growth in growths], axis=0)
-    value = float(np.median(by_dim))
-    margin = math.hypot(_sampling_margin(blocks), np.ptp(by_dim), 0.15 * value)
-    if not margin < value:
-        return "The Jacobians of local linear maps do not clearly stretch a small error."
-    # Noise in a regression's inputs flattens its slopes, so the truth lies above the value by more the noisier they
-    # are.
-    shortfall = value * min(15 * min(errors), 2)
-    return _Rate(value, margin, "The Jacobians of local linear maps stretch small errors.", shortfall=shortfall)
-
-
-def _sampling_margin(by_block: Floats) -> float:
-    by_block = by_block[np.isfinite(by_block)]
-    return float(2.3 * by_block.std(ddof=1) / math.sqrt(len(by_block))) if len(by_block) > 2 else math.inf
+def _checked(chosen: Rate | str, automatic: Rate, dt: float) -> Rate | str:
+    """The interval is the automatic one, which is calibrated, widened to be even about the chosen value."""
+    if isinstance(chosen, str):
+        return chosen
+    apart = math.exp(abs(math.log(chosen.value / automatic.value)))
+    if apart > min(automatic.factor, MAX_DISAGREEMENT):
+        return (
+            f"These settings give {figure(chosen.value / dt)}, and the automatic ones {figure(automatic.value / dt)}. "
+            "Too low a dimension, or neighbours that are not all close, read high. Leave the settings out."
+        )
+    return chosen._replace(factor=apart * automatic.factor)

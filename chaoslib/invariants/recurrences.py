@@ -15,10 +15,12 @@ from chaoslib.phase_space.embedding import MAX_DIM
 from chaoslib.phase_space.pairs import refuse_too_many_pairs
 from chaoslib.results.figures import figure, with_unit
 from chaoslib.results.result import SeriesResult
-from chaoslib.series.gate import Floats, Ints, SeriesLike, values_and_units
+from chaoslib.series.angles import as_state
+from chaoslib.series.gate import Floats, Ints, TableLike, by_variable, variables_and_units
 
 MAX_PIXELS = 1000
 RATE = 0.05
+COORDINATES = 3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,9 +64,9 @@ class Recurrence(SeriesResult):
 
 
 def recurrence(
-    x: SeriesLike,
+    x: TableLike,
     *,
-    dim: int = 3,
+    dim: int | None = None,
     delay: int | None = None,
     theiler: int | None = None,
     rate: float = RATE,
@@ -76,9 +78,14 @@ def recurrence(
     Unless a `radius` is given, in the unit of `x` and the maximum norm, it is set so that about the share `rate` of
     pairs recur. Long diagonals mean that like states have like futures, but smooth noise has them too: compare with
     surrogates. A gap ends a line. Memory is linear in the length, and time is quadratic.
+
+    The columns of a table are put in standard deviations, and an angle that wraps round on its circle. `dim` counts the
+    lags of them all, and by default gives three coordinates or more.
     """
-    (values, units), dim = values_and_units(x, min_length=20), settings.whole("dim", dim, most=MAX_DIM)
+    values, units = variables_and_units(x, min_length=20)
     refuse_too_many_pairs(values)
+    values = as_state(values)
+    dim = -(-COORDINATES // values[0].size) if dim is None else settings.whole("dim", dim, most=MAX_DIM)
     min_line, rate = settings.whole("min_line", min_line), settings.number("rate", rate, below=1)
     if radius is not None:
         settings.unused("beside radius, which fixes the rate", rate=rate != RATE)
@@ -88,7 +95,7 @@ def recurrence(
 
     pixel = -(-len(values) // MAX_PIXELS)
     image = np.zeros((-(-len(values) // pixel),) * 2)
-    diagonals, verticals = line_counts(values, dim, delay, theiler, radius, pixel, image)
+    diagonals, verticals = line_counts(by_variable(values), dim, delay, theiler, radius, pixel, image)
     determinism, mean_diagonal = _on_lines(diagonals, min_line)
     laminarity, trapping_time = _on_lines(verticals, min_line)
     long_enough = diagonals[min_line:]

@@ -1,4 +1,4 @@
-"""Follow neighbouring orbits, and tangent vectors, forward in time."""
+"""Follow neighbouring orbits forward in time. `scaled` has a row for each variable."""
 
 import math
 
@@ -15,24 +15,26 @@ def _transverse_distance(
 ) -> tuple[float, float]:
     """The distance from the vector at `t` to the orbit near time `s`, and the time on the orbit that is nearest."""
     margin_before, margin_after = (BEFORE, AFTER) if slide else (0, 0)
-    if not (dim - 1) * delay + margin_before <= s < len(scaled) - margin_after - 0.5 or t >= len(scaled):
+    variables, length = scaled.shape
+    if not (dim - 1) * delay + margin_before <= s < length - margin_after - 0.5 or t >= length:
         return np.nan, s
     ticks = np.uint64(s * FRACTIONS + 0.5)
     whole, fraction = np.int64(ticks // np.uint64(FRACTIONS)), ticks % np.uint64(FRACTIONS)
     squares = along = speed = 0.0
-    for lag in range(dim):
-        value, slope = scaled[np.uint64(whole - lag * delay)], 0.0
-        if slide:
-            value = 0.0
-            for node in range(BEFORE + AFTER + 1):
-                sample = scaled[np.uint64(whole - lag * delay - BEFORE + node)]
-                value += table[fraction, 0, node] * sample
-                slope += table[fraction, 1, node] * sample
-        offset = scaled[np.uint64(t - lag * delay)] - value
-        squares, along, speed = squares + offset * offset, along + offset * slope, speed + slope * slope
+    for variable in range(variables):
+        for lag in range(dim):
+            value, slope = scaled[variable, np.uint64(whole - lag * delay)], 0.0
+            if slide:
+                value = 0.0
+                for node in range(BEFORE + AFTER + 1):
+                    sample = scaled[variable, np.uint64(whole - lag * delay - BEFORE + node)]
+                    value += table[fraction, 0, node] * sample
+                    slope += table[fraction, 1, node] * sample
+            offset = scaled[variable, np.uint64(t - lag * delay)] - value
+            squares, along, speed = squares + offset * offset, along + offset * slope, speed + slope * slope
     shift = min(max(along / speed, -slide), slide) if speed > 0 else 0.0
     return math.sqrt(
-        abs(squares - 2 * shift * along + shift * shift * speed) / dim
+        abs(squares - 2 * shift * along + shift * shift * speed) / (dim * variables)
     ), whole + fraction / FRACTIONS + shift
 
 
@@ -83,30 +85,3 @@ def follow_pairs(
         for pair in range(len(times)):
             distances[pair // count, column] += now[pair] / count
     return distances
-
-
-@kernel()
-def carry_tangent(slopes: Floats, times: Ints, delay: int) -> Floats:
-    """NaN while the vector is still turning into the most unstable direction, at the start and after each gap."""
-    dim = slopes.shape[1]
-    growth = np.full(len(times), np.nan)
-    tangents, last_time, age = np.empty((delay, dim)), np.full(delay, -delay - 1), np.zeros(delay, np.int64)
-    for row, t in enumerate(times):
-        orbit, tangent = t % delay, tangents[t % delay]
-        if t != last_time[orbit] + delay:
-            tangent[:], age[orbit] = 1 / math.sqrt(dim), 0
-        newest = 0.0
-        for axis in range(dim):
-            newest += slopes[row, axis] * tangent[axis]
-        length = newest**2
-        for axis in range(dim - 1, 0, -1):
-            tangent[axis] = tangent[axis - 1]
-            length += tangent[axis] ** 2
-        tangent[0], length = newest, math.sqrt(length)
-        if length > 0:
-            for axis in range(dim):
-                tangent[axis] /= length
-            last_time[orbit], age[orbit] = t, age[orbit] + 1
-            if age[orbit] > 2 * dim:
-                growth[row] = math.log(length)
-    return growth

@@ -10,6 +10,7 @@ import numpy as np
 from numba import float64, void
 
 from chaoslib.kernels.compiler import cached_if_possible, kernel
+from chaoslib.kernels.tangents import orthonormalise
 from chaoslib.series.gate import Floats
 
 RELATIVE_ERROR = 1e-8
@@ -61,30 +62,36 @@ def run(
     states: Floats,
     growth: Floats,
 ) -> None:
-    """Fill `states` with one row a sample and, unless it is empty, `growth` with each sample's log error growth.
+    """Fill `states` with one row a sample, and `growth` with each sample's log growth of an error for each column.
 
-    The error is that of a twin trajectory, pulled back to a tiny distance after every sample (Benettin's method).
+    Each error is that of a twin trajectory, which after every sample is pulled back to a tiny distance, at right angles
+    to the errors before it (Benettin's method).
     """
-    order, step = len(start), dt / substeps
-    state, twin, work = start.copy(), start.copy(), np.empty((5, order))
-    twin[0] += RELATIVE_ERROR
+    order, step, count = len(start), dt / substeps, growth.shape[1]
+    state, twin, work = start.copy(), np.empty(order), np.empty((5, order))
+    errors = np.zeros((count, order))
+    for error in range(count):
+        errors[error, error] = 1.0
     for sample in range(-skipped, len(states)):
-        t = start_time + (sample + skipped) * dt
-        if sample >= 0:
-            for i in range(order):
+        t, size = start_time + (sample + skipped) * dt, 1.0
+        for i in range(order):
+            size = max(size, abs(state[i]))
+            if sample >= 0:
                 states[sample, i] = state[i]
-        if len(growth):
-            size, distance = 1.0, 0.0
+        for error in range(count):
             for i in range(order):
-                size, distance = max(size, abs(state[i])), math.hypot(distance, twin[i] - state[i])
-            for i in range(order):
-                # Twins that have merged, as on a superstable cycle, are parted again.
-                direction = (twin[i] - state[i]) / distance if distance > 0 else 1 / math.sqrt(order)
-                twin[i] = state[i] + direction * RELATIVE_ERROR * size
+                twin[i] = state[i] + errors[error, i] * RELATIVE_ERROR * size
             _advance(equations, is_map, parameters, twin, t, step, substeps, work)
-        _advance(equations, is_map, parameters, state, t, step, substeps, work)
-        if len(growth) and sample >= 0:
-            distance = 0.0
             for i in range(order):
-                distance = math.hypot(distance, twin[i] - state[i])
-            growth[sample] = math.log(max(distance / (RELATIVE_ERROR * size), RELATIVE_ERROR))
+                errors[error, i] = twin[i]
+        _advance(equations, is_map, parameters, state, t, step, substeps, work)
+        for error in range(count):
+            for i in range(order):
+                errors[error, i] -= state[i]
+            distance = orthonormalise(errors, error)
+            if not distance > 0:  # twins that have merged, as on a superstable cycle, are parted again
+                for i in range(order):
+                    errors[error, i] = math.cos(error * (i + 0.3))
+                orthonormalise(errors, error)
+            if sample >= 0:
+                growth[sample, error] = math.log(max(distance / (RELATIVE_ERROR * size), RELATIVE_ERROR))

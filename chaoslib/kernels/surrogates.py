@@ -6,28 +6,41 @@ from numpy.typing import NDArray
 from chaoslib.kernels.compiler import kernel
 from chaoslib.series.gate import Floats, Ints
 
+Spectra = NDArray[np.complex64]  # a row for each variable
+
 
 @kernel(fastmath=True, error_model="numpy")
-def impose_amplitudes(
-    spectrum: NDArray[np.complex64], previous: NDArray[np.complex64], amplitudes: NDArray[np.float32], momentum: float
-) -> float:
-    """Give `spectrum` the `amplitudes` and its extrapolated phases, and return how far off its own amplitudes were."""
+def impose_spectrum(spectrum: Spectra, previous: Spectra, target: Spectra, momentum: float) -> float:
+    """Make `spectrum` the `target`, with each frequency turned as near as can be to its extrapolated phases.
+
+    Returns how far it was from the nearest such spectrum.
+    """
+    agreement, turns = np.zeros(spectrum.shape[1], np.complex64), np.zeros(spectrum.shape[1], np.complex64)
+    for variable in range(len(spectrum)):
+        for k in range(len(turns)):
+            now, wanted = spectrum[variable, k], target[variable, k].conjugate()
+            agreement[k] += now * wanted
+            turns[k] += (now + np.float32(momentum) * (now - previous[variable, k])) * wanted
+            previous[variable, k] = now
+    for k in range(len(turns)):
+        turns[k] *= np.float32(1) / (np.sqrt(turns[k].real ** 2 + turns[k].imag ** 2) + np.float32(1e-20))
+        agreement[k] *= np.float32(1) / (np.sqrt(agreement[k].real ** 2 + agreement[k].imag ** 2) + np.float32(1e-20))
     error = 0.0
-    for k in range(len(spectrum)):
-        now = spectrum[k]
-        error += (np.sqrt(now.real**2 + now.imag**2) - amplitudes[k]) ** 2
-        ahead = now + np.float32(momentum) * (now - previous[k])
-        previous[k] = now
-        spectrum[k] = ahead * (amplitudes[k] / (np.sqrt(ahead.real**2 + ahead.imag**2) + np.float32(1e-20)))
+    for variable in range(len(spectrum)):
+        for k in range(len(turns)):
+            miss = spectrum[variable, k] - target[variable, k] * agreement[k]
+            error += miss.real**2 + miss.imag**2
+            spectrum[variable, k] = target[variable, k] * turns[k]
     return float(np.sqrt(error))
 
 
 @kernel()
 def sort_keys(bits: NDArray[np.int32]) -> NDArray[np.int64]:
     """Integers that sort like the floats and carry their positions, since sorting is much faster than `argsort`."""
-    keys = np.empty(len(bits), np.int64)
-    for position, word in enumerate(bits):
-        keys[position] = (np.int64(word ^ ((word >> 31) & 0x7FFFFFFF)) << 32) | position
+    keys = np.empty(bits.shape, np.int64)
+    for variable in range(len(bits)):
+        for position, word in enumerate(bits[variable]):
+            keys[variable, position] = (np.int64(word ^ ((word >> 31) & 0x7FFFFFFF)) << 32) | position
     return keys
 
 

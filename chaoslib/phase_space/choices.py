@@ -1,13 +1,14 @@
 """The delay and the Theiler window that every method uses unless told otherwise."""
 
 import math
+import statistics
 
 import numpy as np
 
 from chaoslib import settings
 from chaoslib.phase_space.autocorrelation import autocorrelation, lag_limit
 from chaoslib.phase_space.information import information_delay
-from chaoslib.series.gate import Floats, SeriesLike, as_values
+from chaoslib.series.gate import Floats, SeriesLike, as_values, by_variable
 
 # A sine at five samples a cycle, or a smooth signal with 20% noise, is about this rough.
 MAX_SMOOTH_ROUGHNESS = 0.3
@@ -33,7 +34,10 @@ def theiler_window(x: SeriesLike) -> int:
 
 
 def delay_and_theiler(values: Floats, delay: int | None, theiler: int | None) -> tuple[int, int]:
-    """Check the two settings, and choose those that are None."""
+    """Check the two settings, and choose those that are None. A table gets its median delay and its longest window."""
+    if values.ndim == 2:
+        delays, windows = zip(*(delay_and_theiler(one, delay, theiler) for one in by_variable(values)), strict=True)
+        return statistics.median_low(delays), max(windows)
     if delay is None or theiler is None:
         limit = lag_limit(values, None)
         curve = autocorrelation(values, limit)
@@ -56,7 +60,23 @@ def roughness(values: Floats) -> float:
 
 def is_smooth(values: Floats) -> bool:
     """Whether the samples can be interpolated, as those of a flow can and those of a map cannot."""
-    return roughness(values) < MAX_SMOOTH_ROUGHNESS
+    return all(roughness(one) < MAX_SMOOTH_ROUGHNESS for one in by_variable(values))
+
+
+def samples_per_cycle(scaled: Floats) -> float:
+    """The period of a sine that changes as fast as the series does, white noise apart; NaN where gaps hide that.
+
+    The mean square change over a short lag is the noise's share plus (frequency * lag)^2, so two lags give the latter.
+    """
+
+    def change(lag: int) -> float:
+        squares = (scaled[lag:] - scaled[:-lag]) ** 2
+        return float(np.nanmean(squares)) if np.isfinite(squares).any() else math.nan
+
+    lag = 1
+    while change(2 * lag) < min(1.5 * change(lag), 0.4) and lag < len(scaled) // 100:
+        lag *= 2
+    return 2 * math.pi * lag * math.sqrt(3 / max(change(2 * lag) - change(lag), change(lag) / 2, 1e-12))
 
 
 def _delay(values: Floats, memory: int | None) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.errors import InputError
+from chaoslib.series.gaps import in_gap
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values
 
 MAX_DIM = 100
@@ -61,7 +62,7 @@ def complete_times(values: Floats, dim: int, delay: int, *, ahead: int = 0, at_l
     """The samples whose delay vector, and whose value `ahead` samples later, touch no gap."""
     span = (dim - 1) * delay
     count = max(len(values) - span - ahead, 0)
-    measured = ~np.isnan(values)
+    measured = ~in_gap(values)
     complete = measured[span + ahead :][:count].copy()
     for lag in range(dim):
         complete &= measured[lag * delay :][:count]
@@ -77,11 +78,11 @@ def complete_times(values: Floats, dim: int, delay: int, *, ahead: int = 0, at_l
 
 
 def delay_vectors(values: Floats, times: Ints, dim: int, delay: int) -> Floats:
-    """One row for each of `times`, newest value first."""
-    vectors = np.empty((len(times), dim))
+    """One row for each of `times`, newest first. A table gives all its variables at each of the `dim` lags."""
+    vectors = np.empty((len(times), dim, *values.shape[1:]))
     for lag in range(dim):
         vectors[:, lag] = values[times - lag * delay]
-    return vectors
+    return vectors.reshape(len(times), math.prod(vectors.shape[1:]))
 
 
 def spread_rows(count: int, most: int) -> Ints:

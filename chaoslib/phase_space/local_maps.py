@@ -14,7 +14,7 @@ NEIGHBOURS_PER_JOB = 200_000
 
 
 class LocalFits(NamedTuple):
-    """By origin, neighbour count and lead; NaN for an origin without neighbours."""
+    """By origin, neighbour count and lead (for a table, each variable within each lead); NaN for an origin without neighbours."""
 
     forecasts: Floats
     slopes: Floats  # with a last axis for the terms
@@ -41,12 +41,12 @@ class LocalMaps:
         at_least: int = 0,
     ) -> None:
         times = complete_times(scaled, dim, delay, ahead=leads.max(), at_least=at_least)
-        outcomes = scaled[times[:, None] + leads]
+        outcomes = scaled[times[:, None] + leads].reshape(len(times), len(leads) * scaled[0].size)
         measured = ~np.isnan(outcomes).any(axis=1)
         self.times, self.outcomes = times[measured], outcomes[measured]
         self.points = delay_vectors(scaled, self.times, dim, delay)
         self._scaled, self._embedding, self._longest_lead = scaled, (dim, delay), leads.max()
-        self._counts, self._ridge, self._products = counts, ridge, np.triu_indices(dim if quadratic else 0)
+        self._counts, self._ridge, self._products = counts, ridge, np.triu_indices(self.points.shape[1] * quadratic)
         self._search, self._known_terms = NeighbourSearch(self.points, self.times, counts[-1]), self._terms(self.points)
 
     def apart_in_time(self, origins: Ints, theiler: int) -> LocalFits:

@@ -5,7 +5,7 @@ import numpy as np
 from chaoslib.errors import InputError
 from chaoslib.kernels.pairs import BLOCK, close_ranges, count_block
 from chaoslib.kernels.threads import in_threads
-from chaoslib.series.gate import Floats, Ints
+from chaoslib.series.gate import Floats, Ints, by_variable
 
 MAX_POINTS = 500_000
 
@@ -16,19 +16,21 @@ def count_pairs(values: Floats, radii: Floats, max_dim: int, delay: int, theiler
     Vectors that touch a gap are in no pair, so an infinite radius counts all the pairs that there are.
     """
     refuse_too_many_pairs(values)
-    order = _sorted_positions(values)
-    ranges = np.zeros((len(radii), len(values), 2), np.int32)
-    for row, radius in enumerate(radii):
-        close_ranges(values, order, radius, ranges[row])
+    variables = by_variable(values)
+    order = np.array([_sorted_positions(one) for one in variables])
+    ranges = np.zeros((len(variables), len(radii), len(values), 2), np.int32)
+    for variable, row in np.ndindex(ranges.shape[:2]):
+        close_ranges(variables[variable], order[variable], radii[row], ranges[variable, row])
     blocks = range(0, len(values), BLOCK)
-    return np.sum(in_threads(lambda first: count_block(order, ranges, first, max_dim, delay, theiler), blocks), axis=0)
+    counts = in_threads(lambda first: count_block(order, ranges, first, max_dim, delay, theiler), blocks)
+    return np.sum(counts, axis=0)[len(variables) - 1 :: len(variables)]
 
 
 def refuse_too_many_pairs(values: Floats) -> None:
-    if len(values) > MAX_POINTS:
+    if values.size > MAX_POINTS:
         raise InputError(
-            f"Counting all pairs takes time in the square of the length, and is limited to {MAX_POINTS:,} samples. "
-            f"Pass a part of these {len(values):,}."
+            f"Counting all pairs takes time in the square of the length, and is limited to {MAX_POINTS:,} values. "
+            f"Pass a part of these {values.size:,}."
         )
 
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from chaoslib.phase_space.embedding import spread_rows
 from chaoslib.phase_space.local_maps import LocalMaps
+from chaoslib.series.gaps import in_gap
 from chaoslib.series.gate import Floats, Ints
 from chaoslib.series.regression import ridge
 
 MAX_ERROR_RATIO = 0.8
 RIDGE = 0.003
 LINEAR_TAPS = 16
+MAX_LINEAR_TERMS = 80
 MAX_LINEAR_ROWS = 4000
 
 
@@ -27,18 +29,11 @@ class LocalErrors(NamedTuple):
         return np.sqrt((self.errors**2).mean(axis=0)) if len(self.errors) else np.full(self.errors.shape[1], np.nan)
 
 
-def is_determined(scaled: Floats, dim: int, delay: int, theiler: int) -> bool:
-    """Whether local maps in this embedding forecast clearly better than a linear model, or all but perfectly."""
-    leads = delay * np.array([1, 2, 4])
-    local, linear = local_and_linear_error(scaled, dim, delay, theiler, leads, dim * delay)
-    return bool((local < MAX_ERROR_RATIO * linear).any() or (linear[-1] < 0.03 and local[-1] < 0.2))
-
-
 def local_and_linear_error(
     scaled: Floats, dim: int, delay: int, theiler: int, leads: Ints, span: int
 ) -> tuple[Floats, Floats]:
     """The root mean square errors at each lead; NaN where gaps leave too little to forecast."""
-    made = local_errors(scaled, dim, delay, theiler, leads, count=max(20, 3 * dim), references=1000)
+    made = local_errors(scaled, dim, delay, theiler, leads, count=max(20, 3 * dim * scaled[0].size), references=1000)
     return made.root_mean_square(), linear_errors(scaled, span, leads)
 
 
@@ -60,14 +55,15 @@ def local_errors(
 
 def linear_errors(scaled: Floats, span: int, leads: Ints) -> Floats:
     """At each lead, the root mean square error of the best linear forecast from the last `span` samples or more."""
-    step = -(-span // LINEAR_TAPS)
-    lags = np.union1d(np.arange(LINEAR_TAPS + 1) * step, np.arange(4))
+    taps = min(LINEAR_TAPS, MAX_LINEAR_TERMS // scaled[0].size)
+    lags = np.union1d(np.arange(taps + 1) * -(-span // taps), np.arange(4))
     times = np.arange(lags[-1], len(scaled) - leads.max())
     times = times[spread_rows(len(times), MAX_LINEAR_ROWS)]
-    table = np.column_stack([np.ones(len(times)), scaled[times[:, None] - lags], scaled[times[:, None] + leads]])
-    table, terms = table[~np.isnan(table).any(axis=1)], len(lags) + 1
+    variables, offsets = scaled[0].size, np.append(-lags, leads)
+    table = scaled[times[:, None] + offsets].reshape(len(times), len(offsets) * variables)
+    table, terms = np.column_stack([np.ones(len(times)), table])[~in_gap(table)], len(lags) * variables + 1
     if len(table) < 2 * terms:
-        return np.full(len(leads), np.nan)
+        return np.full(len(leads) * variables, np.nan)
     inputs, outcomes = table[:, :terms], table[:, terms:]
     # The small ridge keeps a clean, smooth series from being extrapolated on its rounding errors.
     coefficients = ridge(inputs, outcomes, 1e-7 * len(table))

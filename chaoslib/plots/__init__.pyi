@@ -2,6 +2,7 @@ from .embeddings import cc_curves as cc_curves
 from .embeddings import delay_curve as delay_curve
 from .embeddings import dimension_curves as dimension_curves
 from .embeddings import separation as separation
+from .embeddings import successive_peaks as successive_peaks
 from .forecasts import dvs_plot as dvs_plot
 from .forecasts import fan_chart as fan_chart
 from .forecasts import forecast_track as forecast_track
@@ -13,6 +14,7 @@ from .invariants import entropy_by_dimension as entropy_by_dimension
 from .invariants import entropy_curve as entropy_curve
 from .invariants import local_slopes as local_slopes
 from .invariants import recurrence_plot as recurrence_plot
+from .invariants import spectrum as spectrum
 from .invariants import verified_exponent as verified_exponent
 from .learning import confusion_matrix as confusion_matrix
 from .learning import learning_curves as learning_curves

@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from chaoslib.phase_space.autocorrelation import Delay
 from chaoslib.phase_space.cc_method import CCDelay
 from chaoslib.phase_space.embedding_dimension import EmbeddingDimension
+from chaoslib.phase_space.return_maps import ReturnMap
 from chaoslib.phase_space.separation import Separation
 from chaoslib.plots.axes import family, in_time, labelled
-from chaoslib.plots.style import RED, given_or_new
+from chaoslib.plots.style import GREY, RED, given_or_new
 from chaoslib.results.figures import in_unit
 from chaoslib.results.units import Units
 
@@ -53,3 +54,12 @@ def dimension_curves(result: EmbeddingDimension, ax: Axes | None = None, title: 
 def _mark_delay(ax: Axes, delay: int, height: float, units: Units) -> None:
     ax.plot(delay * units.step, height, "o", color=RED, label=f"delay {units.samples(delay)}")
     ax.legend()
+
+
+def successive_peaks(result: ReturnMap, ax: Axes | None = None, title: str = "") -> Axes:
+    """A point on the dotted diagonal repeats at once."""
+    ax, what = given_or_new(ax), "value" if result.is_map else "peak"
+    ax.plot(*result.pairs[-10_000:].T, ".", markersize=6 if result.period else 2)
+    if len(result.peaks):
+        ax.axline((result.peaks[0],) * 2, slope=1, color=GREY, linestyle=":", linewidth=0.8)
+    return labelled(ax, title, in_unit(what, result.units.value), in_unit(f"next {what}", result.units.value))

@@ -7,9 +7,11 @@ from matplotlib.axes import Axes
 
 from chaoslib.invariants.correlation import CorrelationSums
 from chaoslib.invariants.dimension import CorrelationEntropy, Scaling
+from chaoslib.invariants.divergence_slope import DivergenceSlope
 from chaoslib.invariants.entropy import Entropy
 from chaoslib.invariants.lyapunov import Lyapunov
 from chaoslib.invariants.recurrences import Recurrence
+from chaoslib.invariants.spectrum import Spectrum
 from chaoslib.plots.axes import family, in_time, labelled
 from chaoslib.plots.style import GREY, given_or_new, plain
 from chaoslib.results.figures import in_unit
@@ -44,7 +46,9 @@ def entropy_by_dimension(result: CorrelationEntropy, ax: Axes | None = None, tit
     return labelled(ax, title, "embedding dimension", f"K2 (per {result.units.unit_of_dt(result.dt)})")
 
 
-def divergence(result: Lyapunov, ax: Axes | None = None, title: str = "", time_unit: str = "") -> Axes:
+def divergence(
+    result: Lyapunov | DivergenceSlope, ax: Axes | None = None, title: str = "", time_unit: str = ""
+) -> Axes:
     """The fitted stretch is shaded, and the dotted line has the exponent as its slope. `time_unit` names that of dt."""
     ax, units, stretch = given_or_new(ax), result.units, 1.0
     if not time_unit and (units.timed or result.dt == 1):
@@ -56,6 +60,17 @@ def divergence(result: Lyapunov, ax: Axes | None = None, title: str = "", time_u
         ax.axvspan(*stretch * span, color="0.92", zorder=0)
         ax.plot(stretch * span, start + result.value * (span - span[0]), "k:")
     return labelled(ax, title, time_unit or "time (in the unit of dt)", "log distance (sd)")
+
+
+def spectrum(result: Spectrum, ax: Axes | None = None, title: str = "") -> Axes:
+    """Each exponent with its interval. The axis is linear up to the largest, and logarithmic beyond."""
+    ax, places = given_or_new(ax), np.arange(1, len(result.values) + 1)
+    ax.errorbar(places, result.values, np.abs(result.intervals.T - result.values), fmt="o", capsize=4)
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    if len(places) and -result.values[-1] > 10 * result.values[0] > 0:
+        ax.set_yscale("symlog", linthresh=10.0 ** math.ceil(math.log10(result.values[0])))
+    unit = result.units.unit_of_dt(result.dt)
+    return labelled(ax, title, "rank", f"Lyapunov exponent (per {unit})", xticks=places, xlim=(0.5, len(places) + 0.6))
 
 
 def entropy_curve(result: Entropy, ax: Axes | None = None, title: str = "") -> Axes:

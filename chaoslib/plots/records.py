@@ -10,7 +10,7 @@ from chaoslib.hypothesis_tests.surrogates import Surrogates
 from chaoslib.plots.axes import label_record, labelled, times_of
 from chaoslib.plots.style import BLUE, COLOURS, RED, given_or_new, plain
 from chaoslib.results.units import Units
-from chaoslib.series.gate import SeriesLike, as_series
+from chaoslib.series.gate import SeriesLike, as_series, by_variable
 from chaoslib.series.screening import Screening
 from chaoslib.store.tables import StoredResult
 from chaoslib.systems.kuramoto_sivashinsky import Field
@@ -46,13 +46,14 @@ def screened_series(result: Screening, ax: Axes | None = None, title: str = "") 
 
 
 def surrogate_series(result: Surrogates, ax: Axes | None = None, title: str = "", first: int = 1000) -> Axes:
-    """The `first` values of the data and of two surrogates."""
-    start = int(result.original.notna().argmax())
-    data = result.original.iloc[start : start + first]
+    """The `first` values of the data and of two surrogates; of a table, its first variable."""
+    original = result.original if result.original.ndim == 1 else result.original.iloc[:, 0]
+    start = int(original.notna().argmax())
+    data = original.iloc[start : start + first]
     ax = series(data, ax, title, color="k", label="data", zorder=3)
     for number, values in enumerate(result.values[:SURROGATES_DRAWN]):
         look = {"color": COLOURS[number], "linewidth": 0.7, "label": f"{result.method} surrogate {number + 1}"}
-        ax.plot(times_of(data.index, Units.of(data)), values[start : start + first], **look)
+        ax.plot(times_of(data.index, Units.of(data)), by_variable(values)[0, start : start + first], **look)
     ax.margins(y=0.2)
     ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=1)
     return ax

@@ -26,8 +26,11 @@ def surrogate_ranks(test: SurrogateTest, ax: Axes | None = None, title: str = ""
 
 def bds_statistics(result: BDS, ax: Axes | None = None, title: str = "") -> Axes:
     ax = given_or_new(ax)
-    ax.axhspan(-1.96, 1.96, color="0.92", zorder=0, label="95% of independent series")
-    ax.plot(result.dims, result.statistic, "o-")
+    if not result.permuted.any():
+        ax.axhspan(-1.96, 1.96, color="0.92", zorder=0, label="95% of independent series")
+    (line,) = ax.plot(result.dims, result.statistic, "o-", markerfacecolor="white")
+    rejected = result.pvalue <= 0.05
+    ax.plot(result.dims[rejected], result.statistic[rejected], "o", color=line.get_color(), label="rejected at 5%")
     ax.legend()
     return labelled(ax, title, "embedding dimension", "BDS statistic", xticks=result.dims)
 

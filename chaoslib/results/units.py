@@ -18,7 +18,7 @@ class Units:
     time: str = "sample"
 
     @classmethod
-    def of(cls, series: pd.Series) -> "Units":
+    def of(cls, series: pd.Series | pd.DataFrame) -> "Units":
         """From the evenly spaced index of `series`, and the `unit` and `samples_per_second` in its `attrs`."""
         index, value = series.index, str(series.attrs.get("unit") or "")
         if isinstance(index, pd.PeriodIndex | pd.DatetimeIndex | pd.TimedeltaIndex) and len(index) > 1:

@@ -5,15 +5,27 @@ import numpy as np
 from chaoslib.series.gate import Floats, Ints
 
 
+def in_gap(values: Floats) -> np.ndarray:
+    """For each time, whether any variable is missing."""
+    return np.isnan(values) if values.ndim == 1 else np.isnan(values).any(axis=1)
+
+
 def window_starts(values: Floats, length: int) -> Ints:
     """The samples from which `length` values in a row touch no gap."""
-    gaps_before = np.concatenate([[0], np.cumsum(np.isnan(values))])
+    gaps_before = np.concatenate([[0], np.cumsum(in_gap(values))])
     return np.flatnonzero(gaps_before[length:] == gaps_before[:-length])
+
+
+def fullest_part(values: Floats, length: int) -> slice:
+    """The `length` samples in a row with the fewest gaps, and of such the latest."""
+    gaps_before, length = np.append(0, np.cumsum(in_gap(values))), min(length, len(values))
+    start = len(values) - length - int(np.argmin((gaps_before[length:] - gaps_before[:-length])[::-1]))
+    return slice(start, start + length)
 
 
 def stretches(values: Floats) -> list[slice]:
     """The runs of measured values between gaps."""
-    return [slice(start, stop) for start, stop in run_edges(~np.isnan(values))]
+    return [slice(start, stop) for start, stop in run_edges(~in_gap(values))]
 
 
 def run_edges(marks: np.ndarray) -> Ints:

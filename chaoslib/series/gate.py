@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from chaoslib.errors import InputError
 from chaoslib.results.units import Units
@@ -16,10 +17,12 @@ from chaoslib.series.time_axis import on_regular_axis, refuse_if_too_long
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 SeriesLike: TypeAlias = Sequence[float] | NDArray[Any] | pd.Series
+TableLike: TypeAlias = SeriesLike | Sequence[Sequence[float]] | pd.DataFrame
 
 # Squared errors are reported in the series' own unit, so squares must stay finite and non-zero.
 LARGEST_VALUE = 1e140
 SMALLEST_RANGE = 1e-140
+MAX_VARIABLES = 20
 
 
 def as_series(x: SeriesLike, *, min_length: int = 2, allow_constant: bool = False) -> pd.Series:
@@ -62,11 +65,67 @@ def values_and_units(x: SeriesLike, *, min_length: int = 2) -> tuple[Floats, Uni
     return series.to_numpy(copy=True), Units.of(series)
 
 
+def as_variables(x: TableLike, *, min_length: int = 2) -> pd.Series | pd.DataFrame:
+    """`as_series` for one variable. Several give a table with a column each, in which a gap takes its whole row."""
+    shape = _shape(x)
+    if len(shape) != 2 or 1 in shape and not (isinstance(x, pd.DataFrame) and shape[1] > 1):
+        return as_series(x, min_length=min_length)  # type: ignore[arg-type]
+    if not 1 < shape[1] <= MAX_VARIABLES:
+        raise InputError(
+            f"Got {shape[0]:,} rows of {shape[1]:,} variables, and a table may have 1 to {MAX_VARIABLES}. "
+            "Give a row for each time and a column for each variable: transpose it, or choose some columns."
+        )
+    given = x if isinstance(x, pd.DataFrame) else pd.DataFrame(dict(enumerate(np.asanyarray(x).T)))
+    columns = [_as_variable(name, column, min_length) for name, column in given.items()]
+    values = np.column_stack(columns)
+    values[np.isnan(values).any(axis=1)] = np.nan
+    table = pd.DataFrame(values, columns[0].index, given.columns)
+    for name, column in table.items():  # the others' gaps may have left it too little
+        _as_variable(name, column.reset_index(drop=True), min_length)
+    table.attrs = {name: value for name, value in given.attrs.items() if name == "samples_per_second"}
+    return table
+
+
+def variables_and_units(x: TableLike, *, min_length: int = 2) -> tuple[Floats, Units]:
+    """`values_and_units`, for one variable or a table of several."""
+    variables = as_variables(x, min_length=min_length)
+    return variables.to_numpy(copy=True), Units.of(variables)
+
+
 def standardised(values: Floats) -> Floats:
-    """Shift and scale to zero mean and unit variance, leaving gaps in place."""
-    raised = values - np.nanmin(values)  # exact for whole numbers, so that a large offset leaves no trace
-    centred = raised - np.nanmean(raised)
-    return centred / np.nanstd(centred)
+    """Shift and scale each variable to zero mean and unit variance, leaving gaps in place."""
+    raised = values - np.nanmin(values, axis=0)  # exact for whole numbers, so that a large offset leaves no trace
+    centred = raised - np.nanmean(raised, axis=0)
+    return centred / np.nanstd(centred, axis=0)
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Each value's rank as a quantile of the normal law, which undoes any monotonic distortion. Ties stay tied."""
+    ranks = np.array([pd.Series(one).rank() for one in by_variable(values)])
+    return ndtri(ranks / (np.count_nonzero(~np.isnan(ranks[0])) + 1)).T.reshape(values.shape)
+
+
+def by_variable(values: Floats) -> Floats:
+    """A contiguous row for each variable, of a series or of a table."""
+    return np.ascontiguousarray(values.reshape(len(values), -1).T)
+
+
+def _shape(x: Any) -> tuple[int, ...]:
+    try:
+        return np.shape(x) if hasattr(x, "shape") or np.ndim(x[0]) else ()
+    except (ValueError, TypeError, LookupError):  # `as_series` names the fault
+        return ()
+
+
+def _as_variable(name: Any, column: pd.Series, min_length: int) -> pd.Series:
+    try:
+        series = as_series(column, min_length=min_length)
+    except InputError as error:
+        raise InputError(f"Column {name!r}: {error}") from None
+    steps = series.diff().dropna()
+    if len(steps) > 1 and steps.min() > 0 and steps.std() < 0.01 * steps.mean():
+        raise InputError(f"Column {name!r} rises evenly, like a clock. Make it the index, or leave it out.")
+    return series
 
 
 def _as_one_column(x: Any) -> pd.Series:

@@ -47,6 +47,14 @@ def noisy_stable_map(n: int, rng: Generator) -> Floats:
     return _map(n, rng, kind, a, 0.0, noise=rng.uniform(0.04, 0.1) * (4 if kind == RICKER else 1))
 
 
+def kicked_cycle(n: int, rng: Generator) -> Floats:
+    """A stable cycle of period 2 or 4, with kicks too small to make its exponent positive."""
+    kind, a = [(LOGISTIC, rng.uniform(3.2, 3.5)), (RICKER, rng.uniform(2.3, 2.6)), (HENON, rng.uniform(0.7, 0.96))][
+        rng.integers(3)
+    ]
+    return _map(n, rng, kind, a, 0.0, noise=log_uniform(rng, 0.001, 0.006))
+
+
 def random_autoregression(n: int, rng: Generator) -> Floats:
     """A random nonlinear function of three lags, plus noise at least half its size."""
     weights = rng.standard_normal((3, 5)) * [rng.choice([1, 5]), 0.7, 0.3, 1, 0.6]

@@ -51,6 +51,27 @@ def independent_cycles(n: int, rng: Generator) -> Floats:
     return rng.lognormal(0, rng.uniform(0.05, 0.4), len(lengths) + 1)[turns.astype(int)] * np.sin(2 * np.pi * turns)
 
 
+def jittered_sine(n: int, rng: Generator) -> Floats:
+    """A sine whose cycles' lengths vary independently, by 3 to 20%."""
+    return np.sin(2 * np.pi * _jittered_turns(n, rng))
+
+
+def jittered_pulses(n: int, rng: Generator) -> Floats:
+    """The same with a pulse and its echo in each cycle."""
+    turns, sharpness = _jittered_turns(n, rng), log_uniform(rng, 2, 12)
+    first, echo = (
+        np.exp(sharpness * (np.cos(2 * np.pi * (turns - peak)) - 1)) for peak in rng.random() + np.array([0, 0.3])
+    )
+    return first + rng.uniform(0, 0.5) * echo
+
+
+def refilled_tank(n: int, rng: Generator) -> Floats:
+    """A level that falls steadily and, when it reaches zero, is raised by a random amount."""
+    scatter = rng.uniform(0.1, 0.7)
+    empty_at = np.cumsum(log_uniform(rng, 8, 60) * rng.uniform(1 - scatter, 1 + scatter, n))
+    return empty_at[empty_at.searchsorted(np.arange(n))] - np.arange(n)
+
+
 def white(n: int, rng: Generator) -> Floats:
     """Independent values, from one of five distributions."""
     options = [
@@ -183,6 +204,11 @@ def switching_levels(n: int, rng: Generator) -> Floats:
 
 def counts(n: int, rng: Generator) -> Floats:
     return rng.poisson(log_uniform(rng, 0.5, 20) * np.exp(rng.uniform(0, 0.8) * red_noise(n, rng))).astype(float)
+
+
+def _jittered_turns(n: int, rng: Generator) -> Floats:
+    lengths = log_uniform(rng, 10, 60) * rng.lognormal(0, rng.uniform(0.03, 0.2), n // 4)
+    return np.interp(np.arange(n), np.append(0, lengths.cumsum()), np.arange(len(lengths) + 1))
 
 
 def _coloured(n: int, rng: Generator, numerator: ArrayLike, denominator: ArrayLike) -> Floats:

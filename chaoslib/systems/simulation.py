@@ -72,7 +72,7 @@ def sources(system: str | System, count: int = 1000, n: int = 1000, *, seed: int
 def verify(system: str | System, n: int = 50_000, *, seed: int = 0) -> Verification:
     """Decide from the equations whether a system is chaotic: bounded, with a positive Lyapunov exponent."""
     system = lookup(system)
-    states, growth = _run(system, settings.whole("n", n, least=1000), None, seed, source=0, with_growth=True)
+    states, growth = error_growth(system, settings.whole("n", n, least=1000), None, seed, errors=1)
     size = np.abs(states).max(axis=1)
     bounded = bool(np.isfinite(size).all() and np.quantile(size[n // 2 :], 0.99) <= 1.5 * size[: n // 2].max())
     rates = np.array([block.mean() for block in np.array_split(growth, BLOCKS)]) / system.dt
@@ -81,9 +81,12 @@ def verify(system: str | System, n: int = 50_000, *, seed: int = 0) -> Verificat
     return Verification(system.name, exponent, error, bounded, chaotic=bounded and positive)
 
 
-def _run(
-    system: System, n: int, dt: float | None, seed: int, source: int, with_growth: bool = False
-) -> tuple[Floats, Floats]:
+def error_growth(system: System, n: int, dt: float | None, seed: int, errors: int) -> tuple[Floats, Floats]:
+    """`orbit`, from a random start."""
+    return _run(system, n, dt, seed, 0, errors)
+
+
+def _run(system: System, n: int, dt: float | None, seed: int, source: int, errors: int = 0) -> tuple[Floats, Floats]:
     n = settings.whole("n", n, most=MAX_LENGTH)
     settings.within_memory(n, system.order)
     dt = float(system.dt) if dt is None else settings.number("dt", dt, above=system.dt / 1e4, below=system.dt * 1e4)
@@ -92,14 +95,14 @@ def _run(
     rng = settings.generator(seed, zlib.crc32(system.name.encode()), source)
     start = rng.uniform(*np.array(system.start_box, dtype=float).T)
     # The random start time gives any forcing a random phase.
-    return orbit(system, start, rng.uniform(0, 1000), n, dt, math.ceil(system.transient / dt), with_growth)
+    return orbit(system, start, rng.uniform(0, 1000), n, dt, math.ceil(system.transient / dt), errors)
 
 
 def orbit(
-    system: System, start: Floats, start_time: float, n: int, dt: float, skipped: int, with_growth: bool
+    system: System, start: Floats, start_time: float, n: int, dt: float, skipped: int, errors: int
 ) -> tuple[Floats, Floats]:
-    """The states after `skipped` samples and, if asked for, the log growth of a small error over each sample."""
-    states, growth = np.empty((n, system.order)), np.empty(n if with_growth else 0)
+    """The states after `skipped` samples and, for that many small `errors`, their log growth over each sample."""
+    states, growth = np.empty((n, system.order)), np.empty((n, errors))
     parameters = np.array(list(system.parameters.values()), dtype=float)
     substeps = math.ceil(dt / system.max_step - 1e-9)
     equations = integration.compiled(system.equations)

@@ -8,6 +8,7 @@
 PYTHON ?= python3
 PROFILE ?= quick
 VENV ?= .venv
+CALIBRATIONS := levels false_invariants lyapunov_accuracy spectrum_accuracy
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 
@@ -23,7 +24,8 @@ oldest: $(VENV)/oldest/.installed
 	$(VENV)/oldest/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 publish: $(VENV)/.base $(if $(filter paper,$(PROFILE)),$(VENV)/.benchmark)
-	$(if $(filter paper,$(PROFILE)),$(BIN)/python tests/benchmarks/lyapunov_accuracy.py data/results/lyapunov_accuracy.json)
+	$(if $(filter paper,$(PROFILE)),for name in $(CALIBRATIONS); do \
+		$(BIN)/python tests/benchmarks/$$name.py data/results/$$name.json || exit; done)
 	$(BIN)/chaoslib publish --profile $(PROFILE) $(ONLY)
 
 setup: $(VENV)/.test $(VENV)/.benchmark

@@ -1,12 +1,15 @@
 """Slow, plain versions of the fast paths, and a few series that many tests use."""
 
+import dataclasses
 import os
 import signal
 import subprocess
 import time
 
 import numpy as np
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter, sosfilt
+
+from chaoslib.systems import SYSTEMS
 
 
 def noise(n=1000, seed=0):
@@ -77,3 +80,16 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def band_passed(n, seed=0):
+    """Noise of 8 to 12 Hz, sampled at 256 Hz."""
+    return sosfilt(butter(4, [8, 12], "bandpass", fs=256, output="sos"), noise(n + 1000, seed))[-n:]
+
+
+def with_noise(x, level, seed=0):
+    return x + level * np.nanstd(x, axis=0) * np.random.default_rng(seed).standard_normal(x.shape)
+
+
+def varied(name, **parameters):
+    return dataclasses.replace(SYSTEMS[name], parameters=SYSTEMS[name].parameters | parameters)

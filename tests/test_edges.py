@@ -24,6 +24,7 @@ QUICK = {
     "backtest": {"leads": 2, "models": {"arma": Arma((1, 0)), "dvs": "dvs"}},
     "cc_delay": {"max_lag": 4},
     "chaos_decision_tree": {"count": 20},
+    "divergence_slope": {"stop": 5},
     "dvs": {"n_test": 20, "dims": 2},
     "forecast": {"leads": 2},
     "refine": {"length": 30},
@@ -36,6 +37,7 @@ NAMES = [
     if inspect.isfunction(getattr(cl, name)) and next(iter(inspect.signature(getattr(cl, name)).parameters)) == "x"
 ]
 FUNCTIONS = {name: partial(getattr(cl, name), **QUICK.get(name, {})) for name in NAMES}
+OF_A_TABLE = [name for name in NAMES if "DataFrame" in str(inspect.signature(getattr(cl, name)).parameters["x"])]
 X = with_gaps(np.round(500 * simulate("henon", 700) + 3 * noise(700)), 350)
 AWKWARD = {
     "tied": np.arange(600) % 2,
@@ -81,8 +83,8 @@ def test_input_that_is_no_series_is_refused(name):
         [],
         [np.nan] * 500,
         np.append(X, np.inf),
-        X.reshape(-1, 2),
-        pd.DataFrame({"a": X, "b": X}),
+        X.reshape(2, -1),
+        *([] if name in OF_A_TABLE else [X.reshape(-1, 2), pd.DataFrame({"a": X, "b": X})]),
         "flow",
         None,
         1e200 * X,
@@ -98,6 +100,14 @@ def test_input_that_is_no_series_is_refused(name):
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_series(name, kind):
     check_right_or_refused(name, AWKWARD[kind])
+
+
+@pytest.mark.parametrize("name", OF_A_TABLE)
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_tables(name, kind):
+    column = AWKWARD[kind]
+    for other in (np.resize(X, len(column)), column):
+        check_right_or_refused(name, np.column_stack([column, other]))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -124,7 +124,7 @@ def test_scores_and_intervals_match_the_theory_of_an_autoregression():
     assert scores["skill_lower"] < 0.1 < scores["skill_upper"]  # (1 - 0.8) / 2
     assert scores["NSE"] == pytest.approx(0.64, abs=0.04)
     assert scores["KGE"] < scores["R"] == pytest.approx(0.8, abs=0.03)
-    assert scores["CRPS"] == pytest.approx(1 / np.sqrt(np.pi), rel=0.08)
+    assert scores["CRPS"] == pytest.approx(1 / np.sqrt(np.pi), rel=0.04)
     assert scores["coverage"] == pytest.approx(0.9, abs=0.02)
     assert (table["upper"] - table["lower"]).mean() == pytest.approx(2 * 1.645, rel=0.06)
 

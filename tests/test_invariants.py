@@ -3,11 +3,11 @@ import itertools
 import numpy as np
 import pytest
 import reference
-from reference import autoregression, noise, power_law, with_gaps
+from reference import autoregression, band_passed, noise, power_law, with_gaps, with_noise
 
 import chaoslib as cl
 from chaoslib.invariants.slopes import straightest
-from chaoslib.systems import processes, simulate
+from chaoslib.systems import driven, processes, simulate
 
 T = np.arange(8000)
 NOISES = {
@@ -84,7 +84,7 @@ def test_textbook_exponents(name, dt, n, truth, tolerance):
     assert found.interval[0] < truth < found.interval[1]
 
 
-@pytest.mark.parametrize(("method", "tolerance"), [("rosenstein", 0.07), ("kantz", 0.2), ("jacobian", 0.12)])
+@pytest.mark.parametrize(("method", "tolerance"), [("rosenstein", 0.07), ("kantz", 0.1), ("jacobian", 0.1)])
 def test_each_method_gives_the_exponent(method, tolerance):
     assert cl.largest_lyapunov(simulate("henon", 5000), method=method).value == pytest.approx(0.419, rel=0.05)
     assert cl.largest_lyapunov(simulate("lorenz", 10_000), dt=0.05, method=method).value == pytest.approx(
@@ -92,10 +92,62 @@ def test_each_method_gives_the_exponent(method, tolerance):
     )
 
 
-def test_noisy_chaos_keeps_an_exponent_whose_interval_holds_the_truth():
-    x = simulate("henon", 5000)
-    found = cl.largest_lyapunov(x + 0.05 * x.std() * noise(5000))
-    assert 0.2 < found.interval[0] < 0.419 < found.interval[1]
+@pytest.mark.parametrize(
+    ("name", "dt", "truth"),
+    [("henon", 1, 0.419), ("lorenz", 0.03, 0.906), ("rossler", 0.2, 0.071), ("chen", 0.02, 2.03)],
+)
+def test_five_percent_of_noise_leaves_the_exponent(name, dt, truth):
+    found = cl.largest_lyapunov(with_noise(simulate(name, 6000, dt=dt), 0.05), dt=dt)
+    assert found.value == pytest.approx(truth, rel=0.15)
+    assert found.interval[0] < truth < found.interval[1]
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "kantz"}, {"dim": 1}, {"dim": 2}, {"dim": 2, "delay": 1}, {"delay": 60}]
+)
+@pytest.mark.parametrize("dt", [0.01, 0.05])
+def test_settings_of_your_own_are_right_or_decline(options, dt):
+    found = cl.largest_lyapunov(simulate("lorenz", 15_000, dt=dt), dt=dt, **options)
+    if np.isnan(found.value):
+        assert "These settings give" in found.reason or "not at a steady" in found.reason
+    else:
+        assert found.value == pytest.approx(0.906, rel=0.17)
+        assert found.interval[0] < 0.906 < found.interval[1]
+
+
+def test_too_low_a_dimension_is_named():
+    assert "Too low a dimension" in cl.largest_lyapunov(simulate("henon", 3000), dim=1).reason
+
+
+def test_a_long_record_says_how_much_of_it_was_used():
+    assert "30,000 of the 50,000" in cl.largest_lyapunov(simulate("henon", 50_000)).reason
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        processes.jittered_sine,
+        processes.jittered_pulses,
+        processes.refilled_tank,
+        driven.kicked_cycle,
+        lambda n, rng: band_passed(n, rng.integers(1000)),
+    ],
+)
+def test_a_rhythm_that_chance_perturbs_gets_no_number(kind):
+    series = [kind(3000, np.random.default_rng(seed)) for seed in range(8)]
+    assert not any(cl.largest_lyapunov(x).value > 0 or cl.correlation_dimension(x).value > 0 for x in series)
+
+
+def test_the_slope_over_a_fixed_range_is_rosensteins_and_says_that_it_is_no_evidence():
+    x = processes.jittered_sine(500, np.random.default_rng(0))
+    found = cl.divergence_slope(x, start=2, stop=12, dt=0.5, dim=3, delay=4, theiler=20)
+    points = reference.vectors(x, 3, 4)[0]
+    distances, rows = np.linalg.norm(points[:, None] - points, axis=2), np.arange(len(points))
+    nearest = np.where(np.abs(rows[:, None] - rows) > 20, distances, np.inf).argmin(axis=1)
+    padded = np.pad(distances, (0, 12), constant_values=np.nan)
+    curve = [np.nanmean(np.log(padded[rows + step, nearest + step])) for step in range(2, 13)]
+    assert found.value == pytest.approx(np.polyfit(0.5 * np.arange(2, 13), curve, 1)[0])
+    assert "no evidence of chaos" in found.answer()
 
 
 @pytest.mark.parametrize("name", NOISES)

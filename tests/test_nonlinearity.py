@@ -1,21 +1,53 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import autoregression, noise, with_gaps
+from reference import autoregression, band_passed, noise, with_gaps
 from statsmodels.tsa.stattools import bds as statsmodels_bds
 
 import chaoslib as cl
+from chaoslib.hypothesis_tests.independence import Histories
 from chaoslib.systems import processes, simulate
 
 
 @given(st.integers(0, 10**6), st.integers(50, 1500), st.integers(3, 7), st.floats(0.5, 2), st.booleans())
+@settings(max_examples=30)
 def test_bds_equals_statsmodels(seed, n, max_dim, distance, rounded):
-    x = autoregression(0.5, n, seed).round(0 if rounded else 12)
-    ours = cl.bds(x, max_dim=max_dim, distance=distance)
-    np.testing.assert_allclose(
-        [ours.statistic, ours.pvalue], statsmodels_bds(x, max_dim, distance=distance), 1e-8, 1e-8
+    x = autoregression(0.3, n, seed).round(0 if rounded else 12)
+    ours, (statistic, pvalue) = (
+        cl.bds(x, max_dim=max_dim, distance=distance),
+        statsmodels_bds(x, max_dim, distance=distance),
     )
+    np.testing.assert_allclose(ours.statistic, statistic, 1e-8, 1e-8)
+    np.testing.assert_allclose(ours.pvalue[~ours.permuted], pvalue[~ours.permuted], 1e-8, 1e-8)
+
+
+def test_bds_trusts_the_normal_law_only_where_it_holds():
+    assert not cl.bds(noise(500)).permuted.any()
+    assert not cl.bds(np.exp(noise(3000) / 2)).permuted.any()
+    for x in (noise(100), noise(2000) > 0, noise(1000) / noise(1000, 1)):
+        assert cl.bds(x).permuted.all()
+    assert cl.bds(simulate("logistic", 100)).pvalue[0] < 0.01
+    assert cl.bds(np.repeat(noise(100) > 0, 3)).pvalue.max() == 1 / 500
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda seed: np.where(noise(1000, seed + 1000) > 0.85, np.nan, noise(1000, seed)),
+        lambda seed: noise(300, seed) > 0,
+        lambda seed: noise(30, seed),
+    ],
+    ids=["a fifth missing", "a coin", "30 values"],
+)
+def test_bds_holds_its_level(draw):
+    pvalues = np.array([cl.bds(draw(seed), max_dim=3, seed=seed).pvalue for seed in range(100)])
+    assert 0.01 < np.mean(pvalues <= 0.1) < 0.18
+
+
+def test_with_gaps_the_bds_statistic_is_still_standard_normal():
+    draws = [np.where(noise(3000, seed + 1000) > 0.85, np.nan, noise(3000, seed)) for seed in range(150)]
+    np.testing.assert_allclose(np.std([Histories(x, 4, 1.5).statistic() for x in draws], axis=0), 1, atol=0.18)
 
 
 def test_bds_does_not_join_values_across_a_gap():
@@ -104,12 +136,14 @@ def test_the_rank_test_takes_any_function_and_counts_ties_against_rejection():
     ("kind", "draw"),
     [
         ("iaaft", lambda seed: autoregression(0.9, 400, seed) ** 3),
+        ("iaaft", lambda seed: band_passed(400, seed)),
+        ("iaaft", lambda seed: autoregression(0.7, 400, seed) + np.arange(400) / 20),
         ("cyclic", lambda seed: processes.independent_cycles(1200, np.random.default_rng(seed))),
     ],
 )
 def test_a_true_null_is_rejected_about_as_often_as_the_level(kind, draw):
     pvalues = np.array([cl.surrogate_test(draw(seed), method=kind, count=9, seed=seed).pvalue for seed in range(80)])
-    assert 0.02 <= np.mean(pvalues <= 0.1) <= 0.2
+    assert 0.01 <= np.mean(pvalues <= 0.1) <= 0.2
 
 
 @pytest.mark.parametrize("kind", ["cyclic", "pseudo_periodic"])

@@ -38,6 +38,7 @@ LAKE = measured(372.15 + 0.01 * autoregression(0.9, 900), pd.date_range("2020-01
 QUICK = {
     "backtest": {"leads": (1, 3), "models": {"ar": Arma((1, 0))}},
     "chaos_decision_tree": {"count": 20},
+    "divergence_slope": {"stop": 10},
     "dvs": {"n_test": 30, "dims": (2, 3)},
     "forecast": {"leads": (1, 3), "model": "persistence"},
     "surrogate_test": {"count": 9},

@@ -68,6 +68,13 @@ def _skill(trial: Trial, made: Distributions, rng: np.random.Generator) -> dict[
     return scores
 
 
+def _ranked_probability_score(misses: Floats) -> float:
+    """Exact for the distribution in which each quantile stands for the shares nearest to it, the tails included."""
+    edges = np.concatenate([[0], (SHARES[:-1] + SHARES[1:]) / 2, [1]])
+    middles = (edges[:-1] + edges[1:]) / 2
+    return _mean(2 * np.maximum(middles * misses, (middles - 1) * misses) @ np.diff(edges))
+
+
 def _hydrological(trial: Trial, made: Distributions) -> dict[str, float]:
     observed, table = trial.observed, made.table()
     error, median_error = made.mean - observed, np.abs(table["median"] - observed)
@@ -84,7 +91,7 @@ def _hydrological(trial: Trial, made: Distributions) -> dict[str, float]:
         "median_skill": 1 - _ratio(_mean(median_error), _mean(np.abs(trial.persistence - observed))),
         "NSE": 1 - _ratio(_mean(error**2), observed.var()),
         "KGE": 1 - math.dist(ratios, (1, 1, 1)),
-        "CRPS": 2 * _mean(np.maximum(SHARES * misses, (SHARES - 1) * misses)),
+        "CRPS": _ranked_probability_score(misses),
         "coverage": _mean(covered),
         "high_coverage": _mean(covered[trial.persistence >= trial.high_origin]),
         "flood_RMSE": _root_mean_square(error[floods]),

@@ -1,4 +1,4 @@
-"""The Chaos Decision Tree (Toker, Sommer and D'Esposito, 2020), as a baseline."""
+"""A variant of the Chaos Decision Tree (Toker, Sommer and D'Esposito, 2020), as a baseline."""
 
 import math
 from collections.abc import Callable
@@ -41,7 +41,7 @@ class DecisionTree(Result):
     drawn_by = "tree_entropies"
 
     def answer(self) -> str:
-        return f"The Chaos Decision Tree calls the series {self.verdict}."
+        return f"This variant of the Chaos Decision Tree calls the series {self.verdict}."
 
     def _notes(self) -> list[str]:
         return [self.reason]
@@ -52,8 +52,11 @@ def chaos_decision_tree(x: SeriesLike, *, count: int = 1000, seed: int = 0) -> D
     """Test for stochasticity by surrogates, reduce the noise, thin the series, and apply the 0-1 test.
 
     Whatever differs from both kinds of surrogate is taken to be deterministic, so nonlinear noise, such as a river's
-    flow, tends to be called chaotic. Cycles are cut by the Hilbert phase, as the paper describes; its program cuts the
-    raw values modulo 2 pi, which depends on their unit. `count` is the number of surrogates of each kind.
+    flow, tends to be called chaotic. `count` is the number of surrogates of each kind.
+
+    This is a variant, and can disagree with the authors' program. Cycles are cut by the Hilbert phase, as the paper
+    describes; the program cuts the raw values modulo 2 pi, which depends on their unit. It also differs in how the ends
+    are trimmed, in whether a point is left out of its own neighbourhood in the noise reduction, and in the thinning.
     """
     values = as_values(x, min_length=MIN_LENGTH)
     refuse_too_many_pairs(values)

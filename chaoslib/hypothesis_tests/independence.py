@@ -19,7 +19,7 @@ from chaoslib.results.result import Result
 from chaoslib.results.units import counted
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_values, standardised
 
-# The normal law is trusted from this length, while the variance that it omits, and the rarest events, weigh this little.
+# The normal law is trusted from this length, while the variance that it omits, and rare events, weigh this little.
 MIN_NORMAL_LENGTH, MAX_OMITTED_VARIANCE, MAX_RARITY = 500, 0.15, 0.2
 MIN_PERMUTATIONS, MAX_PERMUTATIONS, PAIRS_FOR_PERMUTATIONS = 39, 499, 2e10
 SETTLED = 15
@@ -55,8 +55,8 @@ class BDS(Result):
         notes = [f"The distance is {self.distance:g} standard deviations."]
         if self.permuted.any():
             notes.append(
-                f"In {counted(self.permuted.sum(), 'dimension')} the statistic is not standard normal for so few or such "
-                "values, so the p-value is from permutations."
+                f"In {counted(self.permuted.sum(), 'dimension')} the statistic is not standard normal for such "
+                "values, or so few, and the p-value is from permutations."
             )
         return notes
 
@@ -94,7 +94,7 @@ class Histories:
         complete_times(values, max_dim, 1, at_least=3)
         self.values, self.dims = values, np.arange(2, max_dim + 1)
         self._radius, self._gaps = distance * np.nanstd(values, ddof=1), np.isnan(values).any()
-        self._times = [complete_times(values, dim, 1) for dim in self.dims]
+        self._times = [complete_times(values, dim, 1) for dim in range(2, max_dim + 1)]
         self._close = close = count_close_values(values[~np.isnan(values)], self._radius).astype(float)
         n = len(close)
         self._two_close = close.sum() / (n * (n - 1))
@@ -137,7 +137,10 @@ class Histories:
         return (len(self._close) >= MIN_NORMAL_LENGTH) & (omitted < MAX_OMITTED_VARIANCE * kept) & common
 
     def _variances(self, k: float) -> Floats:
-        """The paper's sigma(m)^2 / 4n, by how far two histories overlap, with (k - c^2)^2 drawn out so that no digits cancel."""
+        """The paper's sigma(m)^2 / 4n, summed over the ways in which two histories overlap, as gaps allow.
+
+        The factor (k - c^2)^2 is drawn out, so that no digits cancel.
+        """
         c, variances = self._two_close, []
         for m, times in zip(self.dims.tolist(), self._times, strict=True):
             total = 0.0

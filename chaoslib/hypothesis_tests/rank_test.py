@@ -77,8 +77,10 @@ def surrogate_test(
     or a result with a `.value`. Put any filtering inside that function, so that the surrogates get it too. The smallest
     p-value is 1 / (count + 1), or twice that for a two-sided test.
 
-    An angle that wraps round is tested by its steps. A clear trend is taken out, except against shuffled values. For the
-    Fourier kinds, each stretch is then trimmed by up to a fifth so that its ends match.
+    An angle that wraps round is tested by its steps. A clear trend is taken out, except against shuffled values. For
+    the Fourier kinds, each stretch is then trimmed by up to a fifth so that its ends match. For a named statistic, a
+    clearly skewed or heavy-tailed series is replaced by its normal scores, and a seasonal one by those within each
+    season.
     """
     series = as_variables(x, min_length=50)
     streams = settings.generator(seed).spawn(settings.whole("count", count, least=9, most=100_000))

@@ -82,7 +82,8 @@ def correlation_sum(
     Pairs at most `theiler` samples apart are left out, since they are close for no better reason than continuity.
     Each dimension uses all of its own complete vectors. `radii` are in the unit of `x`; by default 40 of them run
     geometrically from 1/200 of its typical spread to just past its range. The time grows as the square of the length.
-    A table is put in standard deviations, with its angles on their circles, and `dims` counts the lags of all its columns.
+    A table is put in standard deviations, with its angles on their circles, and `dims` counts the lags of all its
+    columns.
     """
     values, units = variables_and_units(x)
     values = values if values.ndim == 1 else as_state(values)

@@ -77,9 +77,9 @@ def correlation_dimension(
 
     The region is where four successive embedding dimensions are most nearly straight and parallel, over a factor of at
     least 2.8 in radius, above the resolution of the values and below the attractor's edge. There is no value unless the
-    slope there is steady across dimensions and across radii, and the motion is either regular or has a Lyapunov exponent. A few
-    percent of noise hides the region, and a few thousand points cannot show a dimension much above 4. The sums use at
-    most 16,000 vectors, spread over the record.
+    slope there is steady across dimensions and across radii, and the motion is either regular or has a Lyapunov
+    exponent. A few percent of noise hides the region, and a few thousand points cannot show a dimension much above 4.
+    The sums use at most 16,000 vectors, spread over the record.
     """
     given, units = variables_and_units(x, min_length=20)
     values, chosen_window = as_state(given), theiler
@@ -121,9 +121,10 @@ def correlation_dimension(
         objection = f"The sums scale with a slope of {line.slope:.2f}, but not as an attractor's do. {why}"
     if objection:
         return Scaling.declined(objection, *details, units=units)
-    # The drifts across dimensions and radii show the systematic error; what they miss is put at 3%.
+    # The drifts across dimensions and radii show the systematic error; the slope at radii too small to be seen
+    # differs by up to 12% more, as measured on long runs of the built-in systems.
     margin = math.hypot(
-        np.ptp(by_dim[rows]), bend(x_axis, fitted), 0.03 * line.slope, 2 * line.slope / math.sqrt(vectors)
+        np.ptp(by_dim[rows]), bend(x_axis, fitted), 0.12 * line.slope, 2 * line.slope / math.sqrt(vectors)
     )
     reason = f"Dimensions {rows.start + 1} to {rows.stop} agree over a factor of {region[1] / region[0]:.0f} in radius."
     return Scaling(line.slope, (line.slope - margin, line.slope + margin), reason, *details, units=units)

@@ -20,7 +20,7 @@ MAX_REFERENCES, MAX_STEPS, MIN_PAIRS = 20_000, 2000, 10
 
 @dataclass(frozen=True, repr=False, eq=False)
 class DivergenceSlope(SeriesResult):
-    """`curves` has one row: the mean log distance of nearest neighbours at `times`. `value` is its slope in `region`."""
+    """`curves` has one row, the mean log distance of neighbours at `times`. `value` is its slope in `region`."""
 
     value: float
     times: Floats
@@ -79,6 +79,6 @@ def divergence_slope(
     fitted = (steps >= start) & (steps <= stop)
     if counts[fitted].min() < MIN_PAIRS:
         raise InputError(f"Too few pairs can be followed for {stop} samples. Lower stop, or give a longer series.")
-    times, curve = steps * dt, totals / np.where(counts < MIN_PAIRS, np.nan, counts)
+    times, curve = steps.astype(np.float64) * dt, totals / np.where(counts < MIN_PAIRS, np.nan, counts)
     value = float(slopes(times[fitted], curve[fitted]))
     return DivergenceSlope(value, times, curve[None], (start * dt, stop * dt), (dim,), delay, theiler, dt, units=units)

@@ -21,18 +21,21 @@ from chaoslib.results.result import Estimate
 from chaoslib.series.angles import scaled_state
 from chaoslib.series.gaps import fullest_part
 from chaoslib.series.gate import Floats, TableLike, variables_and_units
+from chaoslib.series.regression import principal_components
 
 METHODS = ("auto", "rosenstein", "kantz", "jacobian")
 FLOW_DIMS, MAP_DIMS, TABLE_DIMS = (4, 6, 8), (3, 4, 5), (2, 3, 4)
 DELAYS_PER_CYCLE = 5
-KANTZ_NEIGHBOURS = 3
+FILTER_CYCLES = 2.5  # a shorter filter is truer to the signal, but leaves neighbours further apart
+KANTZ_NEIGHBOURS = 2
 MIN_VECTORS = 250
 MAX_SAMPLES, MAX_CYCLES = 30_000, 1000  # whichever is more
+MAX_VARIABLES, LEAST_SHARE = 6, 0.005  # of a wide table, its principal components with that share of the variance
 BLOCKS = 10
 MAX_ERROR_RATIO = 0.95
 MIN_DIVERGENCE = 0.7  # e-foldings after the embedding window, for any claim at all
 MIN_RISE = 0.6  # e-foldings of straight growth, for a slope to be read off
-MAX_DISAGREEMENT = 1.2
+MAX_DISAGREEMENT = 1.12
 MAX_PULL = 0.29  # the Jacobians' log ratio to the slope counts up to this
 
 
@@ -92,10 +95,10 @@ def largest_lyapunov(
     """The rate, per unit of time, at which nearby states diverge: d(t) ~ exp(value t). `dt` is the sampling interval.
 
     Measurement noise is first projected away, as by `reduce_noise`. "rosenstein" then follows each state's nearest
-    neighbour and "kantz" the mean distance of its three nearest passes, and both read off the slope where the curves of
-    three embedding dimensions are straight and parallel. "jacobian" multiplies local linear maps along the orbit. "auto"
-    is the first for a map, and its geometric mean with the last for a flow. A `method`, `dim` or `delay` of your own is
-    checked against the automatic choice, and gives no value where the two disagree.
+    neighbour and "kantz" the mean distance of its two nearest passes, and both read off the slope where the curves of
+    three embedding dimensions are straight and parallel. "jacobian" multiplies local linear maps along the orbit.
+    "auto" is the first for a map, and its geometric mean with the last for a flow. A `method`, `dim` or `delay` of your
+    own is checked against the automatic choice, and gives no value where the two disagree.
 
     Noise, regular motion, rhythms that chance perturbs and short records give NaN with a reason, not a number. Tens of
     percent of noise, or more than about four active dimensions, hide real chaos too. Of a long record the latest 30,000
@@ -103,7 +106,7 @@ def largest_lyapunov(
     """
     dt, method = settings.number("dt", dt), settings.choice("method", method, METHODS)
     values, units = variables_and_units(x, min_length=20)
-    dims = None if dim is None else (settings.whole("dim", dim, most=30),)
+    dims: tuple[int, ...] = () if dim is None else (settings.whole("dim", dim, most=30),)
     delay = None if delay is None else settings.whole("delay", delay)
     analysis = analyse(values, theiler)
     found, rate = analysis.divergence, analysis.rate
@@ -113,18 +116,20 @@ def largest_lyapunov(
         found = Divergence.of(found.scaled, dims, delay, found.theiler, KANTZ_NEIGHBOURS if method == "kantz" else 1)
         rate = rate if isinstance(rate, str) else _checked(_rate(found, method), rate, dt)
 
-    curves, embedding = (method, found.steps * float(dt), found.curves), (found.dims, found.delay, found.theiler, dt)
+    curves, embedding = (method, found.steps.astype(np.float64) * dt, found.curves), (found.delay, found.theiler, dt)
     part = f" Only {len(found.scaled):,} of the {len(values):,} samples were used." * (len(found.scaled) < len(values))
     if isinstance(rate, str):
-        return Lyapunov.declined(rate + part, *curves, (math.nan, math.nan), *embedding, units=units)
+        return Lyapunov.declined(rate + part, *curves, (math.nan, math.nan), found.dims, *embedding, units=units)
     value, region = rate.value / dt, (float(rate.region[0] * dt), float(rate.region[1] * dt))
     interval = value / rate.factor, value * rate.factor
-    return Lyapunov(value, interval, rate.reason + part, *curves, region, *embedding, units=units)
+    return Lyapunov(value, interval, rate.reason + part, *curves, region, found.dims, *embedding, units=units)
 
 
 def analyse(values: Floats, theiler: int | None) -> Analysis:
     """Choose the embedding, reduce the noise, follow the neighbours, and read off the automatic rate."""
     scaled = scaled_state(values)
+    if scaled[0].size > MAX_VARIABLES:
+        scaled = principal_components(scaled, LEAST_SHARE)[:, :MAX_VARIABLES]
     cycle = flow_cycle(scaled[fullest_part(scaled, MAX_SAMPLES)])
     scaled = scaled[fullest_part(scaled, max(MAX_SAMPLES, round(MAX_CYCLES * np.nan_to_num(cycle))))]
     if not np.nanstd(scaled, axis=0).all():
@@ -133,7 +138,10 @@ def analyse(values: Floats, theiler: int | None) -> Analysis:
     delay = 1 if is_map else max(min(round(cycle / DELAYS_PER_CYCLE), len(scaled) // 50), 1)
     delay, theiler = delay_and_theiler(scaled, delay, theiler)
     dims = TABLE_DIMS if variables > 2 else MAP_DIMS if is_map or variables == 2 else FLOW_DIMS
-    vectors, window = len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2)), window_for(scaled, cycle)
+    vectors, window = (
+        len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2)),
+        window_for(scaled, FILTER_CYCLES * cycle),
+    )
 
     objection = ""
     if vectors < MIN_VECTORS:
@@ -182,7 +190,7 @@ def _rate(found: Divergence, method: str) -> Rate | str:
     rise, disagreement = line.slope * np.ptp(times), math.log(by_jacobians / line.slope) if by_jacobians > 0 else 0.0
     blocks = np.array([found.slope(block, line) for block in np.array_split(found.logs[found.middle], BLOCKS)])
     blocks = blocks[np.isfinite(blocks)] / line.slope
-    # The weights are fitted, so that on familiar systems the interval holds the truth in 94% of the runs with an answer.
+    # The weights are fitted: on familiar systems the interval holds the truth in 94% of the runs with an answer.
     margin = math.hypot(
         2.3 * blocks.std(ddof=1) / math.sqrt(len(blocks)) if len(blocks) > 2 else 0.7,
         1.35 * np.ptp(slopes(times, found.curves[:, line.region])) / line.slope,
@@ -201,7 +209,7 @@ def _checked(chosen: Rate | str, automatic: Rate, dt: float) -> Rate | str:
     if isinstance(chosen, str):
         return chosen
     apart = math.exp(abs(math.log(chosen.value / automatic.value)))
-    if apart > min(automatic.factor, MAX_DISAGREEMENT):
+    if apart > MAX_DISAGREEMENT:
         return (
             f"These settings give {figure(chosen.value / dt)}, and the automatic ones {figure(automatic.value / dt)}. "
             "Too low a dimension, or neighbours that are not all close, read high. Leave the settings out."

@@ -12,6 +12,7 @@ from chaoslib.phase_space.embedding import complete_times, delay_vectors
 from chaoslib.phase_space.neighbours import NeighbourSearch
 from chaoslib.series.gaps import in_gap
 from chaoslib.series.gate import Floats, Ints
+from chaoslib.series.regression import principal_components
 
 RIDGE = 1e-10
 PILOT_STEPS = 150
@@ -31,10 +32,7 @@ class PolynomialMaps:
     """
 
     def __init__(self, scaled: Floats, degree: int, theiler: int, stride: int) -> None:
-        table = scaled.reshape(len(scaled), -1)
-        whole = table[~in_gap(table)]
-        variances, axes = np.linalg.eigh(whole.T @ whole)
-        self._table = table @ axes[:, variances > 1e-8 * variances[-1]][:, ::-1]
+        self._table = principal_components(scaled, 1e-8)
         self._degree, self._theiler, self._stride = degree, theiler, stride
 
     def error(self, coordinates: int, lag: int) -> float:
@@ -63,7 +61,7 @@ class PolynomialMaps:
             squares = (offsets**2).sum(axis=2, keepdims=True)
             size = np.sqrt(squares.mean(axis=1, keepdims=True)) + 1e-12
             linear, weights = (offsets[..., :coordinates] / size).mT, 1 / (squares / size**2 + 0.2)
-            terms = {(axis,): np.ascontiguousarray(linear[:, axis]) for axis in range(coordinates)}
+            terms: dict[tuple[int, ...], Floats] = {(axis,): linear[:, axis].copy() for axis in range(coordinates)}
             for factors in products:
                 terms[factors] = terms[factors[:-1]] * terms[factors[-1:]]
             design = np.stack([np.ones(squares.shape[:2]), *terms.values()], axis=1) * weights.mT

@@ -30,7 +30,7 @@ class Sign(NamedTuple):
         return float(np.clip(np.nan_to_num((value - self.harmless) / (self.decisive - self.harmless)), 0, self.most))
 
 
-# Fitted by logistic regression, on the built-in chaotic systems against the noise-driven processes.
+# Set by logistic regression on the built-in chaotic systems against the noise-driven processes.
 SIGNS = {
     "head start": Sign(0.66, -0.32, 1.5, "pairs that start closer do not stay closer for longer"),
     "memory": Sign(0.3, -0.7, 0.75, "a pair's later distance hardly depends on its first"),
@@ -38,7 +38,8 @@ SIGNS = {
     "stretching": Sign(0.87, -0.75, 0.7, "maps fitted to the series stretch an error far less"),
     "stretching, cleaned": Sign(0.8, -0.23, 0.6, "maps fitted to the series stretch an error far less"),
     "jumps": Sign(0.2, 1.14, 0.55, "a few pairs jump apart while the rest stay together"),
-    "rest": Sign(0.26, 0.6, 0.6, "the series keeps setting off from rest, as random pulses do"),
+    "standstill": Sign(-0.35, -1.5, 1, "many pairs stand still together while the rest part"),
+    "rest": Sign(0.26, 0.5, 0.8, "the series keeps setting off from rest, as random pulses do"),
 }
 
 
@@ -58,6 +59,7 @@ def signs(found: Divergence, line: Line, measured: Floats, filter_window: int) -
     risen = (near - near[0]) / (np.nanmax(near) - near[0])
     early, late, latest = (int(np.argmax(risen > share)) for share in (0.4, 0.7, 0.8))
     lasting = logs[~np.isnan(logs[:, : latest + 1]).any(axis=1)]
+    skew = np.max(lasting.mean(axis=0)[: latest + 1] - np.median(lasting, axis=0)[: latest + 1])
     first = by_variable(measured)[0]
     first = first[~np.isnan(first)]
 
@@ -72,6 +74,7 @@ def signs(found: Divergence, line: Line, measured: Floats, filter_window: int) -
         "late rise": found.rise_after(filter_window, found.middle),
         "stretching": stretching(measured, dim),
         "stretching, cleaned": stretching(found.scaled, found.dims[-1] + 1),
-        "jumps": np.max(lasting.mean(axis=0)[: latest + 1] - np.median(lasting, axis=0)[: latest + 1]),
+        "jumps": skew,
+        "standstill": skew,
         "rest": np.histogram(first, np.arange(first.min(), first.max() + 0.3, 0.2))[0].max() / len(first),
     }

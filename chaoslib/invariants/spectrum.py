@@ -71,8 +71,9 @@ def lyapunov_spectrum(x: TableLike | System | str, *, dt: float = 1.0, theiler: 
     For a series or a table, cubic maps are fitted round each state, and their Jacobians are multiplied along the orbit
     (Brown, Bryant and Abarbanel, 1991). Each coordinate too many would add a spurious exponent, so the maps take the
     fewest that forecast nearly as well as five do. The fit is repeated with another lag and more neighbours, and an
-    exponent on which the two disagree is left out, with all below it and all past the first negative sum. Negative exponents need a long record with under 0.1% of noise. There
-    is no spectrum unless `largest_lyapunov` finds an exponent, and the first one here agrees with it.
+    exponent on which the two disagree is left out, with all below it and all past the first negative sum. Negative
+    exponents need a long record with under 0.1% of noise. There is no spectrum unless `largest_lyapunov` finds an
+    exponent, and the first one here agrees with it.
 
     For a `System`, or the name of one, up to 12 exponents come from its equations, in its own unit of time (Benettin et
     al., 1980). The zero that belongs to the phase of a forcing is not among them.
@@ -161,7 +162,7 @@ def _agreed(maps: PolynomialMaps, coordinates: int, lag: int, is_clean: bool) ->
         apart, thinness = abs(math.log(exponents[row] / others[row])), min(0.05 - 0.03 * exponents[row] / scale, 1.5)
         factor = math.exp(math.hypot(1.5 * apart, sampling[row] / exponents[row], thinness))
         intervals[row], resolved[row] = (exponents[row] * factor, exponents[row] / factor), apart < MAX_APART
-    # Past the exponent that makes the sum negative, a spurious one looks like any other; under noise, that one does too.
+    # Past the exponent that makes the sum negative, a spurious one looks like any other. Under noise, so does that one.
     resolved &= np.cumsum(exponents) - exponents >= 0 if is_clean else intervals[:, 1] > 0
     kept = int(np.cumprod(resolved).sum())
     return exponents[:kept], intervals[:kept]

@@ -14,7 +14,7 @@ NEIGHBOURS_PER_JOB = 200_000
 
 
 class LocalFits(NamedTuple):
-    """By origin, neighbour count and lead (for a table, each variable within each lead); NaN for an origin without neighbours."""
+    """By origin, neighbour count and lead, within which a table has each variable; NaN without neighbours."""
 
     forecasts: Floats
     slopes: Floats  # with a last axis for the terms

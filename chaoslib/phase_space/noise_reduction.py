@@ -15,9 +15,9 @@ from chaoslib.phase_space.neighbours import NeighbourSearch
 from chaoslib.series.gate import Floats, Ints, SeriesLike, as_series, by_variable, standardised
 
 NEIGHBOURS, PASSES = 20, 2
-CYCLES, MAP_WINDOW = 2.5, 5
+CYCLES, MAP_WINDOW = 1.2, 5
 COMPONENTS, COSINES = 12, 48
-OVERLAP = 12  # windows that hold each sample
+OVERLAP = 8  # windows that hold each sample
 THRESHOLD = 4.0  # in noise variances; among 20 neighbours, noise alone reaches 3
 NEGLIGIBLE = 0.002  # standard deviations of noise
 UNEXPLAINED = 0.1  # of the squared roughness; white noise has 0.5
@@ -37,7 +37,7 @@ def reduce_noise(
     """Project each delay vector on the few directions in which its neighbours spread (Grassberger et al., 1993).
 
     By default those are the directions in which they spread by more than the noise, whose level is estimated, so a
-    clean series is hardly changed. The vectors hold every sample of two and a half cycles, or seven values of a map.
+    clean series is hardly changed. The vectors hold every sample of just over a cycle, or five values of a map.
     Each sample becomes its weighted mean over the vectors that hold it; samples in no complete vector stay as they are.
     The filter makes any noise look more deterministic, so a surrogate test must put the surrogates through it too.
     """
@@ -45,7 +45,7 @@ def reduce_noise(
     values = series.to_numpy()
     scaled, delay = standardised(values), settings.whole("delay", 1 if delay is None else delay)
     if dim is None:
-        dim = max(window_for(scaled, flow_cycle(scaled)) // delay, MAP_WINDOW)
+        dim = max(window_for(scaled, CYCLES * flow_cycle(scaled)) // delay, MAP_WINDOW)
     else:
         dim = settings.whole("dim", dim, least=3, most=MAX_DIM)
     if directions is not None:
@@ -71,9 +71,9 @@ def flow_cycle(scaled: Floats) -> float:
     return samples_per_cycle(scaled)
 
 
-def window_for(scaled: Floats, cycle: float) -> int:
-    """The samples in a vector, halved while gaps would leave most of the record in none."""
-    window = MAP_WINDOW if math.isnan(cycle) else max(min(round(CYCLES * cycle), len(scaled) // 20), MAP_WINDOW)
+def window_for(scaled: Floats, wanted: float) -> int:
+    """The samples in a vector: a few if `wanted` is NaN, and halved while gaps would leave most of the record out."""
+    window = MAP_WINDOW if math.isnan(wanted) else max(min(round(wanted), len(scaled) // 20), MAP_WINDOW)
     while window >= 2 * MAP_WINDOW and len(complete_times(scaled, window, 1)) < len(complete_times(scaled, 1, 1)) / 3:
         window //= 2
     return window
@@ -157,13 +157,17 @@ class _Windows:
         points = own @ self._basis
         rows = self._search.nearest_of_all(points, self._count)
         clouds = self._points[rows]
-        centres, (spreads, axes) = clouds.mean(axis=1), _spreads(clouds)
-        if directions is None:
-            gains = spreads / (spreads**2 + (threshold / len(self._basis)) ** 2 + 1e-40)
+        centres = clouds.mean(axis=1, keepdims=True)
+        clouds, offsets = clouds - centres, (points[:, None] - centres).mT
+        if directions is None:  # a direction of variance v keeps the share v^2 / (v^2 + threshold^2)
+            covariances, damping = clouds.mT @ clouds / self._count, (threshold / len(self._basis)) ** 2
+            along = np.linalg.solve(
+                covariances @ covariances + damping * np.eye(points.shape[1]), covariances @ offsets
+            )
         else:
-            gains = (np.arange(spreads.shape[1], 0, -1) <= directions) / (spreads + 1e-20)
-        along = axes @ (gains[:, :, None] * (axes.mT @ (points - centres)[:, :, None]))
-        blend = (1 + (clouds - centres[:, None]) @ along) / self._count
+            spreads, axes = (found[..., -directions:] for found in _spreads(clouds))
+            along = axes @ (axes.mT @ offsets / (spreads[:, :, None] + 1e-20))
+        blend = (1 + clouds @ along) / self._count
         return (blend.mT @ self._vectors(self._times[rows].ravel()).reshape(*rows.shape, -1))[:, 0] - own
 
     def _vectors(self, times: Ints) -> Floats:

@@ -29,6 +29,13 @@ class LocalErrors(NamedTuple):
         return np.sqrt((self.errors**2).mean(axis=0)) if len(self.errors) else np.full(self.errors.shape[1], np.nan)
 
 
+def is_determined(scaled: Floats, dim: int, delay: int, theiler: int) -> bool:
+    """Whether local maps in this embedding forecast clearly better than a linear model, or all but perfectly."""
+    leads = delay * np.array([1, 2, 4])
+    local, linear = local_and_linear_error(scaled, dim, delay, theiler, leads, dim * delay)
+    return bool((local < MAX_ERROR_RATIO * linear).any() or (linear[-1] < 0.03 and local[-1] < 0.2))
+
+
 def local_and_linear_error(
     scaled: Floats, dim: int, delay: int, theiler: int, leads: Ints, span: int
 ) -> tuple[Floats, Floats]:

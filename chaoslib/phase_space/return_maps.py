@@ -72,8 +72,8 @@ def return_map(x: SeriesLike) -> ReturnMap:
     Regular motion gives a few points, low-dimensional chaos a curve, and noise a cloud. A flow is smoothed over a third
     of a cycle, and its peaks are found between the samples; ripples within the noise are not peaks. An angle that wraps
     round is replaced by its steps. The period, up to 32, is the least shift after which both the heights and the
-    intervals of the latest 2,000 peaks repeat, up to a small scatter that does not itself follow a rule. Noise hides the
-    finest splittings, so that period 8 can read as 4, and narrow bands of chaos as a period.
+    intervals of the latest 2,000 peaks repeat, up to a small scatter that does not itself follow a rule. Noise hides
+    the finest splittings, so that period 8 can read as 4, and narrow bands of chaos as a period.
     """
     values, units = values_and_units(x, min_length=20)
     steps = Angles(values).as_steps()
@@ -121,15 +121,14 @@ def _peaks(scaled: Floats, cycle: float, noise: float) -> tuple[Floats, Floats, 
 
 def _period(sequence: Floats, name: str, tolerance: Tolerance) -> tuple[int | None, str]:
     sequence = sequence[-JUDGED_PEAKS:]
-    if (count := np.count_nonzero(~np.isnan(sequence))) < MIN_PEAKS:
+    if (count := int(np.count_nonzero(~np.isnan(sequence)))) < MIN_PEAKS:
         return None, f"There are too few peaks to tell: it takes {MIN_PEAKS}."
     scatters = np.array([_scatter(sequence, shift) for shift in range(1, min(MAX_PERIOD, count // MIN_REPEATS) + 1)])
-    period = (
-        int(np.argmax(scatters <= max(scatters.min() * (tolerance.alike + 4 / math.sqrt(count)), tolerance.exact))) + 1
-    )
+    as_good = max(float(scatters.min()) * (tolerance.alike + 4 / math.sqrt(count)), tolerance.exact)
+    period = int(np.argmax(scatters <= as_good)) + 1
     scatter = scatters[period - 1]
     # Each peak may be like the last while they all wander off, and rare large changes are not in the scatter.
-    settled = max((sequence[part] for part in stretches(sequence)), key=len)
+    settled = sequence[max(stretches(sequence), key=lambda part: part.stop - part.start)]
     settled = settled[len(settled) // 10 :]
     if not scatters.min() < tolerance.most or settled[::period].std() > tolerance.most:
         return None, f"The {name} do not repeat at any shift up to {len(scatters)}."

@@ -25,7 +25,8 @@ def full_turn(values: Floats) -> float:
         return math.nan
     sizes = np.abs(steps[1:-1] - beside)[lone]
     turn = float(np.median(sizes))
-    moving_on = all(np.mean((side * steps[1:-1])[lone] <= 0) > 0.7 for side in (steps[:-2], steps[2:]))
+    onwards = [-np.sign(side * steps[1:-1])[lone] for side in (steps[:-2], steps[2:])]
+    moving_on = min(np.mean(onwards, axis=1)) > 0.4
     bends = (steps[1:-1] - beside)[~(jumps[1:-1] | jumps[:-2] | jumps[2:] | np.isnan(steps[1:-1] + beside))]
     usual_bend = np.sqrt(np.mean(bends**2)) if len(bends) else math.inf
     alike = np.median(np.abs(sizes - turn)) <= 2 * usual_bend + 1e-9 * turn and usual_bend < MAX_BEND * turn
@@ -60,8 +61,8 @@ class Angles:
 def as_state(values: Floats) -> Floats:
     """The variables as coordinates among which a distance makes sense.
 
-    An angle becomes a point on a circle with the same arc length. The columns of a table are put in standard deviations,
-    and a single series keeps its unit.
+    An angle becomes a point on a circle with the same arc length. The columns of a table are put in standard
+    deviations, and a single series keeps its unit.
     """
     coordinates = []
     for variable in by_variable(values):

@@ -7,7 +7,7 @@ from chaoslib.series.gate import Floats, Ints
 
 def in_gap(values: Floats) -> np.ndarray:
     """For each time, whether any variable is missing."""
-    return np.isnan(values) if values.ndim == 1 else np.isnan(values).any(axis=1)
+    return np.isnan(values) if values.ndim == 1 else np.asarray(np.isnan(values).any(axis=1))
 
 
 def window_starts(values: Floats, length: int) -> Ints:

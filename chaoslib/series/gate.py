@@ -69,7 +69,7 @@ def as_variables(x: TableLike, *, min_length: int = 2) -> pd.Series | pd.DataFra
     """`as_series` for one variable. Several give a table with a column each, in which a gap takes its whole row."""
     shape = _shape(x)
     if len(shape) != 2 or 1 in shape and not (isinstance(x, pd.DataFrame) and shape[1] > 1):
-        return as_series(x, min_length=min_length)  # type: ignore[arg-type]
+        return as_series(x, min_length=min_length)
     if not 1 < shape[1] <= MAX_VARIABLES:
         raise InputError(
             f"Got {shape[0]:,} rows of {shape[1]:,} variables, and a table may have 1 to {MAX_VARIABLES}. "

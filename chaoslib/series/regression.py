@@ -1,4 +1,4 @@
-"""The one ridge regression, and the polynomial trend that it fits."""
+"""The one ridge regression, the polynomial trend that it fits, and principal components."""
 
 from typing import Any
 
@@ -36,3 +36,11 @@ def without_clear_trend(values: Floats) -> Floats:
         if trend > CLEAR_TREND * swing and left > 1e-18 * trend:
             variable[:] = rest + np.nanmean(variable)
     return variables.T.reshape(values.shape)
+
+
+def principal_components(scaled: Floats, least_share: float) -> Floats:
+    """A centred table along those of its principal axes that hold that share of the variance, the widest first."""
+    table = scaled.reshape(len(scaled), -1)
+    whole = table[~in_gap(table)]
+    variances, axes = np.linalg.eigh(whole.T @ whole)
+    return table @ axes[:, variances > least_share * variances.sum()][:, ::-1]

@@ -7,11 +7,10 @@ import sys
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from scipy.signal import butter, lfilter, sosfilt
 from scipy.special import ndtr
 from scipy.stats import poisson
-from tqdm import tqdm
+from tqdm.contrib.concurrent import process_map
 
 import chaoslib as cl
 from chaoslib.systems import processes, simulate
@@ -23,7 +22,7 @@ def red(n, rng, memory=0.8):
     return lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.standard_normal(n + 1000))[-n:]
 
 
-def narrow_band(n, rng):
+def band_passed(n, rng):
     return sosfilt(butter(4, [8, 12], "bandpass", fs=256, output="sos"), rng.standard_normal(n + 1000))[-n:]
 
 
@@ -70,7 +69,7 @@ INDEPENDENT |= {
     "coin": lambda n, rng: rng.integers(2, size=n),
 }
 GAUSSIAN = awkward(red) | on_a_trend(red)
-GAUSSIAN |= {"narrow band": narrow_band, "season": lambda n, rng: red(n, rng) + 2 * season(n)}
+GAUSSIAN |= {"narrow band": band_passed, "season": lambda n, rng: red(n, rng) + 2 * season(n)}
 # Once rounded, an autoregression no longer has independent errors.
 AUTOREGRESSIVE = {case: draw for case, draw in GAUSSIAN.items() if case != "ties"}
 LINEAR = GAUSSIAN | distorted(red)
@@ -78,7 +77,7 @@ SEASONAL = awkward(seasonal, short=150) | on_a_trend(seasonal)
 SEASONAL |= {
     "counts": lambda n, rng: poisson.ppf(ndtr(red(n, rng)), 2 + season(n)),
     "heavy tails": lambda n, rng: seasonal(n, rng, distorted(red)["heavy tails"]),
-    "narrow band": lambda n, rng: seasonal(n, rng, narrow_band) - 3 * season(n) ** 3,
+    "narrow band": lambda n, rng: seasonal(n, rng, band_passed) - 3 * season(n) ** 3,
 }
 CYCLES = awkward(processes.independent_cycles, short=500) | on_a_trend(processes.independent_cycles)
 ORBIT = awkward(noisy_cycle, short=500) | on_a_trend(noisy_cycle)
@@ -118,17 +117,14 @@ TESTS = {
 }
 
 
-def cell(test, case, draws, stream):
-    pvalue, nulls = TESTS[test]
-    pvalues = np.array(
-        [pvalue((nulls | CHAOS)[case](LENGTH, cl.settings.generator(k, stream, 0)), k) for k in range(draws)]
-    )
+def cell(test, case):
+    (pvalue, nulls), draws = TESTS[test], CHAOTIC_DRAWS if case in CHAOS else DRAWS
+    pvalues = np.array([pvalue((nulls | CHAOS)[case](LENGTH, cl.settings.generator(k, 2, 0)), k) for k in range(draws)])
     found = {"rejected": np.mean(pvalues <= 0.05), "declined": np.isnan(pvalues).mean()}
     return {"test": test, "case": case, "null": case in nulls, "draws": draws} | found
 
 
 if __name__ == "__main__":
     cells = [(test, case) for test, (_, nulls) in TESTS.items() for case in nulls | CHAOS]
-    jobs = [delayed(cell)(test, case, CHAOTIC_DRAWS if case in CHAOS else DRAWS, stream=2) for test, case in cells]
-    rows = list(tqdm(Parallel(n_jobs=-1, return_as="generator")(jobs), total=len(jobs)))
+    rows = process_map(cell, *zip(*cells, strict=True), chunksize=1)
     cl.store.write_result(sys.argv[1], pd.DataFrame(rows), {"length": LENGTH, "short": SHORT}, overwrite=True)

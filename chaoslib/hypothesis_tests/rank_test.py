@@ -23,6 +23,7 @@ from chaoslib.series.gate import Floats, TableLike, as_variables, normal_scores,
 from chaoslib.series.regression import without_clear_trend
 
 ALTERNATIVES = ("two-sided", "less", "greater")
+SEASONAL_BLUR = 0.35
 DISTORTED = 0.2  # standard deviations between values and their normal scores
 
 
@@ -87,7 +88,9 @@ def surrogate_test(
     if statistic is None:
         statistic = "cycle_error" if method in ("cyclic", "pseudo_periodic") else "prediction_error"
     named = None if callable(statistic) else STATISTICS[settings.choice("statistic", statistic, STATISTICS)]
-    values, sample = _under_null(series, settings.choice("method", method, NULLS), period, by_ranks=bool(named))
+    values, sample, changes = _under_null(
+        series, settings.choice("method", method, NULLS), period, by_ranks=bool(named)
+    )
     alternative = settings.choice(
         "alternative", alternative or (named.alternative if named else "two-sided"), ALTERNATIVES
     )
@@ -107,24 +110,30 @@ def surrogate_test(
     )
     pvalue, reason = _rank(observed, others, alternative)
     name = statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "your function")
-    return SurrogateTest(pvalue, reason, observed, others, method, NULLS[method], alternative, name)
+    return SurrogateTest(pvalue, reason + changes, observed, others, method, NULLS[method], alternative, name)
 
 
 def _under_null(
     series: pd.Series | pd.DataFrame, method: str, period: float | None, by_ranks: bool
-) -> tuple[Floats, Sampler]:
-    """The data in the form in which its surrogates are most like it, and their sampler."""
-    values = Angles(series.to_numpy()).as_steps()
-    if method != "shuffled":
-        values = without_clear_trend(values)
+) -> tuple[Floats, Sampler, str]:
+    """The data in the form in which its surrogates are most like it, their sampler, and what was changed."""
+    angles = Angles(series.to_numpy())
+    steps = angles.as_steps()
+    values = steps if method == "shuffled" else without_clear_trend(steps)
+    changes = " An angle was replaced by its steps." * bool(angles.turns)
+    changes += " A trend was taken out." * (not np.array_equal(values, steps, equal_nan=True))
+    if not np.nanstd(values - np.nanmin(values, axis=0), axis=0).all():
+        raise InputError("The angle turns at a constant rate, so its steps leave nothing to test.")
     if by_ranks and method == "seasonal":
-        values, method, period = seasonal_scores(values, period_in_samples(series.index, period)), "iaaft", None
+        # Ranks among a season's few values are off by chance, in a way that repeats with the season. Noise hides that.
+        noise = SEASONAL_BLUR * settings.generator(0, 0, 3).standard_normal(values.shape)
+        values, method, period = seasonal_scores(values, period_in_samples(series.index, period)) + noise, "iaaft", None
     if method in FOURIER:
         # The spectrum to keep is the undistorted one, but scoring what is already normal adds a distortion by chance.
         distorted = np.nanstd(normal_scores(values) - standardised(values), axis=0) > DISTORTED
         scores = np.where(distorted & by_ranks & (method != "phase"), normal_scores(values), values)
         values = with_matched_ends(scores, in_step=True)
-    return values, sampler(values, series.index, method, period)
+    return values, sampler(values, series.index, method, period), changes
 
 
 def _rank(observed: float, others: Floats, alternative: str) -> tuple[float, str]:

@@ -20,7 +20,7 @@ from chaoslib.series.regression import ridge
 
 Statistic = Callable[[Floats], float]
 DIM, NEIGHBOURS, REFERENCES = 4, 30, 1500
-BLUR = 0.3
+BLUR, FORECAST_BLUR = 0.3, 0.15  # in standard deviations
 MIN_CYCLES = 20
 
 
@@ -35,21 +35,17 @@ def prediction_error(data: Floats) -> Statistic:
     Surrogates never have quite the data's spectrum, and the ratio, unlike either error, hardly depends on that.
     """
     delay, theiler = delay_and_theiler(data, None, None)
-    blurred, dim = _blurring(data), _dim_for(data)
+    blurred, dim = _blurring(data, FORECAST_BLUR), _dim_for(data)
 
     def statistic(values: Floats) -> float:
         maps = LocalMaps(blurred(values), dim, delay, np.array([delay]), np.array([NEIGHBOURS]), ridge=RIDGE)
         if len(maps.times) < 2 * NEIGHBOURS // 3:
             return np.nan
-        rows, inputs = (
-            spread_rows(len(maps.times), REFERENCES),
-            np.column_stack([maps.points, np.ones(len(maps.times))]),
-        )
+        rows = spread_rows(len(maps.times), REFERENCES)
+        inputs, outcomes = np.column_stack([maps.points, np.ones(len(maps.times))]), maps.outcomes[rows]
         local = maps.apart_in_time(maps.times[rows], max(theiler, delay)).forecasts[:, 0]
         linear = inputs[rows] @ ridge(inputs, maps.outcomes, 1e-9)
-        return float(
-            np.sqrt(np.nanmean((local - maps.outcomes[rows]) ** 2) / np.mean((linear - maps.outcomes[rows]) ** 2))
-        )
+        return float(np.sqrt(np.nanmean((local - outcomes) ** 2) / np.mean((linear - outcomes) ** 2)))
 
     return statistic
 
@@ -111,12 +107,12 @@ def permutation_entropy(data: Floats) -> Statistic:
     return statistic
 
 
-def _blurring(data: Floats) -> Callable[[Floats], Floats]:
+def _blurring(data: Floats, level: float = BLUR) -> Callable[[Floats], Floats]:
     """Put a series in standard deviations, under some noise that is the same for all.
 
     Making a surrogate leaves a faint roughness, by which any very smooth series would otherwise stand out.
     """
-    noise = BLUR * settings.generator(0, 0, 2).standard_normal(data.shape)
+    noise = level * settings.generator(0, 0, 2).standard_normal(data.shape)
     return lambda values: standardised(values) + noise
 
 

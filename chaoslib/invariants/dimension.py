@@ -8,7 +8,7 @@ import numpy as np
 
 from chaoslib import settings
 from chaoslib.invariants.correlation import CorrelationSums, exact_sums, typical_spread
-from chaoslib.invariants.lyapunov import analyse
+from chaoslib.invariants.rates import analyse
 from chaoslib.invariants.slopes import Line, bend, slopes, straightest
 from chaoslib.kernels.interpolation import interpolated
 from chaoslib.kernels.threads import single_threaded_libraries

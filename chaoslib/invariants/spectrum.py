@@ -9,8 +9,8 @@ import pandas as pd
 
 from chaoslib import settings
 from chaoslib.errors import InputError
-from chaoslib.invariants.lyapunov import Analysis, Rate, analyse
 from chaoslib.invariants.polynomial_maps import PolynomialMaps
+from chaoslib.invariants.rates import Analysis, Rate, analyse
 from chaoslib.kernels.threads import in_threads, single_threaded_libraries
 from chaoslib.results.figures import figure, with_interval
 from chaoslib.results.result import SeriesResult
@@ -134,11 +134,8 @@ def _from_data(analysis: Analysis) -> tuple[Floats, Floats, str]:
             exponents, intervals = _agreed(maps, coordinates, lag, is_clean)
             if len(exponents) and _is_plausible(exponents, intervals, rate, is_flow=found.smooth):
                 reason = f"From local maps of degree {degree} in {counted(coordinates, 'coordinate')}."
-                return (
-                    exponents,
-                    intervals,
-                    reason + " They fit too loosely to show how volumes shrink." * (not is_clean),
-                )
+                reason += "" if is_clean else " They fit too loosely to show how volumes shrink."
+                return exponents, intervals, reason
     return *nothing, (
         "Neighbours diverge, but no local maps reproduce that rate and, for a flow, a zero exponent. "
         "The record is too short or too noisy for more than largest_lyapunov."

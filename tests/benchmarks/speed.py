@@ -29,6 +29,7 @@ LENGTHS = (1000, PAPER_LENGTH, 128_000)
 EMBEDDING = {"delay": 3, "dim": 5, "theiler": 50}
 SETTINGS = {
     "smoothed_states": {"window": 11},
+    "divergence_slope": {"stop": 50},
     "surrogate_test": {"count": 19},
     "chaos_decision_tree": {"count": 100},
     "backtest": {"leads": 1},

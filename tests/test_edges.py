@@ -185,6 +185,8 @@ def test_an_array_past_the_limit_is_refused():
 
 
 IN_THE_UNIT = {
+    "peaks",
+    "pairs",
     "radii",
     "region",
     "radius",

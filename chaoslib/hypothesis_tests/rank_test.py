@@ -16,6 +16,7 @@ from chaoslib.hypothesis_tests.samplers import Sampler
 from chaoslib.hypothesis_tests.statistics import STATISTICS
 from chaoslib.hypothesis_tests.surrogates import FOURIER, NULLS, sampler
 from chaoslib.kernels.threads import in_threads, single_threaded_libraries
+from chaoslib.phase_space.choices import is_smooth
 from chaoslib.results.figures import figure
 from chaoslib.results.result import Result
 from chaoslib.series.angles import Angles
@@ -23,7 +24,7 @@ from chaoslib.series.gate import Floats, TableLike, as_variables, normal_scores,
 from chaoslib.series.regression import without_clear_trend
 
 ALTERNATIVES = ("two-sided", "less", "greater")
-SEASONAL_BLUR = 0.35
+SEASONAL_BLUR = 0.55
 DISTORTED = 0.2  # standard deviations between values and their normal scores
 
 
@@ -125,8 +126,8 @@ def _under_null(
     if not np.nanstd(values - np.nanmin(values, axis=0), axis=0).all():
         raise InputError("The angle turns at a constant rate, so its steps leave nothing to test.")
     if by_ranks and method == "seasonal":
-        # Ranks among a season's few values are off by chance, in a way that repeats with the season. Noise hides that.
-        noise = SEASONAL_BLUR * settings.generator(0, 0, 3).standard_normal(values.shape)
+        # Ranks among a season's few values are off in a way that repeats yearly, which shows in a smooth series.
+        noise = SEASONAL_BLUR * is_smooth(values) * settings.generator(0, 0, 3).standard_normal(values.shape)
         values, method, period = seasonal_scores(values, period_in_samples(series.index, period)) + noise, "iaaft", None
     if method in FOURIER:
         # The spectrum to keep is the undistorted one, but scoring what is already normal adds a distortion by chance.

@@ -1,4 +1,4 @@
-"""The delay and the Theiler window that every method uses unless told otherwise."""
+"""The delay and the Theiler window that the methods use unless told otherwise."""
 
 import math
 import statistics

@@ -50,9 +50,9 @@ def true_dimension(system, bounded):
 
 def neurokit_exponents(x, is_map):
     """Each method with NeuroKit2's own choice of delay and dimension. It is even told which series are maps."""
-    delay = 1 if is_map else nk.complexity_delay(x, delay_max=60)[0]
+    delay = 1 if is_map else int(np.nan_to_num(nk.complexity_delay(x, delay_max=60)[0], nan=8))  # a quarter cycle
     dimension = max(nk.complexity_dimension(x, delay=delay, dimension_max=10)[0], 2)
-    chosen = {"delay": int(delay), "dimension": int(dimension)}
+    chosen = {"delay": delay, "dimension": int(dimension)}
     return {
         "NeuroKit2 rosenstein": nk.complexity_lyapunov(x, **chosen)[0],
         "NeuroKit2 rosenstein, defaults": nk.complexity_lyapunov(x)[0],
@@ -80,7 +80,7 @@ def compare(name):
             for quantity, truth, found in estimates:
                 bounds = dict(zip(("value", "lower", "upper"), (found.value, *found.interval), strict=True))
                 rows.append(common | {"quantity": quantity, "truth": truth, "method": "chaoslib"} | bounds)
-            for method, value in neurokit_exponents(x, system.is_map).items() if seed == SEEDS[0] else ():
+            for method, value in neurokit_exponents(x, system.is_map).items() if (seed, noise) == (SEEDS[0], 0) else ():
                 value = value if math.isfinite(value) else math.nan
                 rows.append(common | {"quantity": "exponent", "truth": exponent, "method": method, "value": value})
     return rows

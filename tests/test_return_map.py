@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from reference import band_passed, noise, varied, with_gaps, with_noise
@@ -35,6 +37,11 @@ def test_the_periods_of_a_flow(c, period, dt, level):
 )
 def test_what_does_not_repeat_has_no_period(x):
     assert cl.return_map(x).period is None
+
+
+def test_narrow_bands_of_chaos_are_not_a_long_period():
+    system = dataclasses.replace(varied("rossler", c=4.4), transient=3000)
+    assert cl.return_map(simulate(system, 6000, dt=0.2)).period is None
 
 
 def test_peaks_are_found_between_the_samples_and_no_pair_spans_a_gap():

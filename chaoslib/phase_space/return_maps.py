@@ -18,7 +18,8 @@ from chaoslib.series.angles import Angles
 from chaoslib.series.gaps import stretches
 from chaoslib.series.gate import Floats, SeriesLike, standardised, values_and_units
 
-MAX_PERIOD, MIN_REPEATS, MIN_PEAKS = 32, 4, 8
+MAX_PERIOD, MIN_PEAKS = 32, 8
+MIN_REPEATS, ROUGH_REPEATS = 4, 10  # of an exact period, and of one with scatter
 JUDGED_PEAKS = 2000
 SMOOTHING, DEGREE = 0.3, 4  # of a cycle
 MIN_PROMINENCE = 0.05
@@ -132,6 +133,8 @@ def _period(sequence: Floats, name: str, tolerance: Tolerance) -> tuple[int | No
     settled = settled[len(settled) // 10 :]
     if not scatters.min() < tolerance.most or settled[::period].std() > tolerance.most:
         return None, f"The {name} do not repeat at any shift up to {len(scatters)}."
+    if scatter > tolerance.exact and count < ROUGH_REPEATS * period:
+        return None, f"The {name} nearly repeat after {period}, but too seldom to tell that from narrow bands of chaos."
     if scatter > tolerance.exact and _follows_a_rule(sequence, period):
         rule = "their differences follow a rule, as in a narrow band of chaos or on a torus"
         return None, f"The {name} nearly repeat after {period}, but {rule}."

@@ -7,7 +7,7 @@ from reference import autoregression, band_passed, noise, power_law, with_gaps, 
 
 import chaoslib as cl
 from chaoslib.invariants.slopes import straightest
-from chaoslib.systems import driven, processes, simulate
+from chaoslib.systems import SYSTEMS, driven, processes, simulate
 
 T = np.arange(8000)
 NOISES = {
@@ -117,6 +117,12 @@ def test_settings_of_your_own_are_right_or_decline(options, dt):
 
 def test_too_low_a_dimension_is_named():
     assert "Too low a dimension" in cl.largest_lyapunov(simulate("henon", 3000), dim=1).reason
+
+
+@pytest.mark.parametrize("name", ["lorenz", "rossler", "van_der_pol", "rossler_period_two", "two_tone_lag"])
+def test_short_pieces_between_gaps_give_an_exponent_only_for_chaos(name):
+    pieces = np.pad(cl.refine(simulate(name)).signals, ((0, 0), (0, 1)), constant_values=np.nan)
+    assert np.isnan(cl.largest_lyapunov(pieces.ravel()).value) or SYSTEMS[name].chaotic
 
 
 def test_a_long_record_says_how_much_of_it_was_used():

@@ -58,8 +58,10 @@ def signs(found: Divergence, line: Line, measured: Floats, filter_window: int) -
     far_pairs = neighbourhoods(found.scaled, dim, *embedding, 1, found.smooth, FAR_REFERENCES, FAR_THINNING)
     risen = (near - near[0]) / (np.nanmax(near) - near[0])
     early, late, latest = (int(np.argmax(risen > share)) for share in (0.4, 0.7, 0.8))
-    lasting = logs[~np.isnan(logs[:, : latest + 1]).any(axis=1)]
-    skew = np.max(lasting.mean(axis=0)[: latest + 1] - np.median(lasting, axis=0)[: latest + 1])
+    rising = logs[:, np.flatnonzero(np.isfinite(near[: latest + 1]))]
+    skew = np.max(np.nanmean(rising, axis=0) - np.nanmedian(rising, axis=0))
+    ends = logs[~np.isnan(logs[:, 0] + logs[:, late])][:, [0, late]]
+    head_start = (typical(far_pairs.lasting_logs(found.steps)) - near)[early : latest + 1]
     first = by_variable(measured)[0]
     first = first[~np.isnan(first)]
 
@@ -69,8 +71,8 @@ def signs(found: Divergence, line: Line, measured: Floats, filter_window: int) -
         return growth.mean() / line.slope if len(growth) else np.nan
 
     return {
-        "head start": np.mean((typical(far_pairs.lasting_logs(found.steps)) - near)[early : latest + 1]),
-        "memory": np.corrcoef(lasting[:, 0], lasting[:, late])[0, 1] if lasting[:, 0].std() > 0 else 0.0,
+        "head start": np.nanmean(head_start) if np.isfinite(head_start).any() else 0.0,
+        "memory": np.corrcoef(ends.T)[0, 1] if len(ends) > 2 and ends.std(axis=0).all() else 0.0,
         "late rise": found.rise_after(filter_window, found.middle),
         "stretching": stretching(measured, dim),
         "stretching, cleaned": stretching(found.scaled, found.dims[-1] + 1),

@@ -14,6 +14,7 @@ import chaoslib as cl
 
 SAMPLES, SEEDS = 20_000, [11, 12, 13]
 SYSTEMS = ["henon", "henon_3d", "lorenz", "rossler", "lozi", "rucklidge", "halvorsen", "shimizu_morioka"]
+BESIDE_NOLDS = ["henon", "lorenz"]  # it takes about a minute for each
 
 
 def timed(estimate):
@@ -25,7 +26,7 @@ def compare(system, seed, truth):
     x = cl.systems.simulate(system, SAMPLES, seed=seed)
     ours, seconds = timed(lambda: cl.lyapunov_spectrum(x, dt=system.dt))
     found = {"chaoslib": (ours.values, ours.intervals, seconds)}
-    if seed == SEEDS[0]:
+    if seed == SEEDS[0] and system.name in BESIDE_NOLDS:
         # nolds is told the number of variables, and gets our delay.
         order, delay = system.order, cl.embedding_delay(x)
         values, seconds = timed(

@@ -1,7 +1,7 @@
 """A labelled benchmark for chaos detectors, regenerated from a seed."""
 
 from chaoslib.benchmark.cases import REGIMES, Case, case, cases
-from chaoslib.benchmark.families import FAMILIES
+from chaoslib.benchmark.families import FAMILIES, MECHANISMS, folds
 from chaoslib.benchmark.scoring import score, summarise
 
-__all__ = ["FAMILIES", "REGIMES", "Case", "case", "cases", "score", "summarise"]
+__all__ = ["FAMILIES", "MECHANISMS", "REGIMES", "Case", "case", "cases", "folds", "score", "summarise"]

@@ -1,16 +1,16 @@
-"""Draw labelled series, and measure them as badly as instruments do."""
+"""Draw labelled series, in regimes from the tidy to the hard."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.signal import lfilter
 
 from chaoslib import settings
-from chaoslib.benchmark.families import CLEARLY_CHAOTIC, CORE_FAMILIES, REGULAR_BELOW, UNUSUAL_FAMILIES, Clean, Family
+from chaoslib.benchmark import families, faults
+from chaoslib.benchmark.drawing import CLEARLY_CHAOTIC, REGULAR_BELOW, Clean, Family
 from chaoslib.kernels.threads import single_threaded_libraries
 from chaoslib.results.result import Result
 from chaoslib.series.gate import Floats, standardised
@@ -22,12 +22,15 @@ REGIMES = {
     "short": "250 to 500 points, 10 to 30% noise, 32 levels, flows at 4 to 30 samples a cycle",
     "wide": "200 to 20,000 points, noise up to 30%, flows at 4 to 1,000 samples a cycle",
     "unusual": "250 to 5,000 points, noise up to 25%: unusual families, and the others seen indirectly",
+    "laboratory": "500 to 10,000 points from 2 samples a cycle, with kicks, drifting parameters, trends and seasons",
+    "population": "50, 100 or 250 counts of a population, with lognormal errors of up to 30%",
+    "brief": "40 to 250 points of any family, noise up to 30%, flows at 3 to 10 samples a cycle",
 }
-FAULTS = ("coloured noise", "distortion", "drift", "outliers", "gaps", "rounding")
-FAULT_CHANCE = {"long": 0.08, "short": 0.0, "wide": 0.15, "unusual": 0.1}
+FAULT_CHANCE = {"long": 0.08, "short": 0.0, "wide": 0.15, "unusual": 0.1, "laboratory": 0.1, "brief": 0.06}
 FORMULA_SHARE = 0.35
 MIN_CYCLES = 8
 TRIES_PER_FAMILY = 12
+TREND_CHANCE, SEASON_CHANCE = 0.15, 0.08
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,6 +75,21 @@ def case(number: int, *, regime: str = "wide", seed: int = 0) -> Case:
     regime = settings.choice("regime", regime, REGIMES)
     rng = settings.generator(seed, list(REGIMES).index(regime), settings.whole("number", number, least=0))
     label = LABELS[number % len(LABELS)]
+    draw = {"laboratory": _untidy, "brief": _untidy, "population": _counted}.get(regime, _tidy)
+    x, family, clean, noise, named = draw(regime, label, rng)
+    details = len(x), noise, ", ".join(named), clean.samples_per_cycle, clean.exponent
+    return Case(x, label, family.name, family.kind, regime, *details)
+
+
+class Drawn(NamedTuple):
+    x: Floats
+    family: Family
+    clean: Clean
+    noise: float
+    faults: list[str]
+
+
+def _tidy(regime: str, label: str, rng: Generator) -> Drawn:
     match regime:
         case "long":
             n, noise = round(1000 * 20 ** rng.random() ** 2), rng.uniform(0, 0.15) * (rng.random() < 0.75)
@@ -82,68 +100,68 @@ def case(number: int, *, regime: str = "wide", seed: int = 0) -> Case:
         case _:
             n, noise = round(200 * 100 ** rng.random() ** 1.3), 0.3 * rng.random() ** 2 * (rng.random() < 0.8)
     finest = 1000 if regime == "wide" and rng.random() < 0.6 else 30
-    pool = UNUSUAL_FAMILIES if regime == "unusual" and rng.random() < 0.4 else CORE_FAMILIES
+    pool = families.UNUSUAL if regime == "unusual" and rng.random() < 0.4 else families.CORE
     family, clean = _draw(pool, label, n, log_uniform(rng, 4, min(finest, n / MIN_CYCLES)), rng)
-    if regime == "unusual" and pool is CORE_FAMILIES:
-        clean = clean._replace(values=_seen_indirectly(standardised(clean.values), rng))
-    faults = [fault for fault in FAULTS if rng.random() < FAULT_CHANCE[regime]]
-    levels = 32 if regime == "short" else round(log_uniform(rng, 16, 512)) if "rounding" in faults else 0
-    x = _measured(standardised(clean.values), noise, faults, levels, rng)
-    return Case(
-        x, label, family.name, family.kind, regime, n, noise, ", ".join(faults), clean.samples_per_cycle, clean.exponent
+    x = standardised(clean.values)
+    if regime == "unusual" and pool is families.CORE:
+        x = standardised(faults.seen_indirectly(x, rng))
+    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE[regime]]
+    levels = 32 if regime == "short" else round(log_uniform(rng, 16, 512)) if "rounding" in named else 0
+    return Drawn(faults.measured(x, noise, named, levels, rng), family, clean, noise, named)
+
+
+def _untidy(regime: str, label: str, rng: Generator) -> Drawn:
+    if regime == "brief":
+        n, noise = round(log_uniform(rng, 40, 250)), 0.3 * rng.random() ** 1.5
+        samples_per_cycle, pool = log_uniform(rng, 3, min(10, n / 10)), families.UNTIDY
+        if rng.random() < 0.6:  # so few samples seldom hold enough cycles of a flow
+            pool = {name: family for name, family in pool.items() if family.kind not in ("flow", "delay")}
+        pool = families.LABORATORY if label != "chaotic" and rng.random() < 0.15 else pool
+    else:
+        n, noise = round(500 * 20 ** rng.random() ** 1.4), log_uniform(rng, 0.002, 0.15) * (rng.random() < 0.9)
+        finest = min(150, n / (4 if label == "regular" else 15))
+        samples_per_cycle = rng.uniform(2, 4) if rng.random() < 0.15 else log_uniform(rng, 4, finest)
+        pool = families.LABORATORY if rng.random() < (0.35 if label == "chaotic" else 0.6) else families.UNTIDY
+    family, clean = _draw(
+        pool, label, n, samples_per_cycle, rng, 0.75 if pool is families.LABORATORY else FORMULA_SHARE
     )
+    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE[regime]]
+    named += [fault for fault, chance in faults.SURROUNDINGS.items() if regime != "brief" and rng.random() < chance]
+    if families.MECHANISMS[family.name] == "growth":  # whatever is not white on a trend counts as its dynamics
+        named = [fault for fault in named if fault != "coloured noise" and fault not in faults.SURROUNDINGS]
+    x = faults.in_surroundings(standardised(clean.values), named, rng)
+    x = standardised(faults.measured(x, noise, named, round(log_uniform(rng, 32, 512)) * ("rounding" in named), rng))
+    # Noise under a dominant season is regular, and so is white noise on a dominant trend.
+    if rng.random() < TREND_CHANCE:
+        memory = np.nanmean(x[1:] * x[:-1]) if label == "stochastic" else 1
+        x, named = x + log_uniform(rng, 0.7, 40 if memory > 0.25 else 1.5) * faults.trend(n, rng), [*named, "trend"]
+    if rng.random() < SEASON_CHANCE:
+        size = log_uniform(rng, 0.4, 1.3) if label == "stochastic" else log_uniform(rng, 0.7, 8)
+        x, named = x + size * faults.season(n, rng), [*named, "season"]
+    return Drawn(x, family, clean, noise, named)
+
+
+def _counted(regime: str, label: str, rng: Generator) -> Drawn:
+    n, noise = int(rng.choice([50, 100, 250])), rng.uniform(0, 0.3)
+    family, clean = _draw(families.POPULATION, label, n, 1, rng)
+    x = clean.values if clean.values.min() >= 0 else np.exp(rng.uniform(0.2, 1) * standardised(clean.values))
+    return Drawn(x * rng.lognormal(0, noise, n), family, clean, noise, [])
 
 
 def _draw(
-    pool: dict[str, Family], label: str, n: int, samples_per_cycle: float, rng: Generator
+    pool: dict[str, Family],
+    label: str,
+    n: int,
+    samples_per_cycle: float,
+    rng: Generator,
+    formula_share: float = FORMULA_SHARE,
 ) -> tuple[Family, Clean]:
-    formula = label == "regular" and rng.random() < FORMULA_SHARE
-    options = [family for family in pool.values() if label in family.labels and (family.kind == "formula") == formula]
+    formula = label == "regular" and rng.random() < formula_share
+    able = [family for family in pool.values() if label in family.labels]
+    options = [family for family in able if label != "regular" or (family.kind == "formula") == formula] or able
     while True:
         family = options[rng.integers(len(options))]
         for _ in range(TRIES_PER_FAMILY):
             clean = family.draw(n, samples_per_cycle, label, rng)
             if clean is not None and np.isfinite(clean.values).all() and 1e-9 < clean.values.std() < math.inf:
                 return family, clean
-
-
-def _seen_indirectly(x: Floats, rng: Generator) -> Floats:
-    """An intensity, a rate of change, a sluggish sensor and the like."""
-    shifted, before = x + rng.uniform(-0.7, 0.7), np.append(x[0], x[:-1])
-    options = [
-        shifted**2,
-        np.abs(shifted),
-        np.exp(np.clip(x, -3, 3)),
-        np.maximum(shifted, 0),
-        x - before,
-        shifted * before,
-    ]
-    seen = [*options, lfilter([1], [1, -rng.uniform(0.3, 0.8)], x)][rng.integers(7)]
-    return seen if seen[1:].std() > 1e-3 else x
-
-
-def _measured(x: Floats, noise: float, faults: list[str], levels: int, rng: Generator) -> Floats:
-    n = len(x)
-    if "distortion" in faults:
-        bend = rng.uniform(0.2, 0.8)
-        options = [
-            np.tanh(bend * x),
-            np.logaddexp(0, 2 * bend * x),
-            x + 0.3 * bend * x * np.abs(x),
-            np.clip(x, -1.5, 1.5),
-        ]
-        x = standardised(options[rng.integers(len(options))])
-    colour = rng.uniform(0.2, 0.8) if "coloured noise" in faults else 0.0
-    x = x + noise * standardised(lfilter([1], [1, -colour], rng.standard_normal(n)))
-    if "drift" in faults:
-        x += rng.uniform(0.2, 1.5) * np.sin(2 * np.pi * (np.linspace(0, rng.uniform(0.1, 0.7), n) + rng.random()))
-    if "outliers" in faults:
-        hit = rng.integers(n, size=math.ceil(n * log_uniform(rng, 0.0005, 0.01)))
-        x[hit] += rng.choice([-1, 1], len(hit)) * rng.uniform(3, 10, len(hit))
-    if levels:
-        x = np.round((x - x.min()) / np.ptp(x) * (levels - 1))
-    if "gaps" in faults:
-        width = round(log_uniform(rng, 1, n / 25))
-        starts = rng.integers(n - width, size=math.ceil(rng.uniform(0.005, 0.08) * n / (width + 3)))
-        x[starts[:, None] + np.arange(width)] = np.nan
-    return x

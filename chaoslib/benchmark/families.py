@@ -1,97 +1,13 @@
-"""The families of the benchmark. Each draws clean series, and knows their labels from its equations."""
+"""The families of the benchmark, the pools that the regimes draw on, and the mechanisms that families share."""
 
-import dataclasses
-import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
-from numpy.random import Generator
-
-from chaoslib.series.gate import Floats
-from chaoslib.systems import SYSTEMS, driven, processes, regular
-from chaoslib.systems.delays import DELAY_SYSTEMS
+from chaoslib.benchmark.drawing import Family, from_equations, from_formula, from_process, from_rhythm
+from chaoslib.systems import SYSTEMS, driven, processes, regular, rhythms
 from chaoslib.systems.flows import FLOWS
-from chaoslib.systems.processes import log_uniform
-from chaoslib.systems.simulation import orbit
-from chaoslib.systems.system import System
-
-PILOT_SAMPLES = 5000
-# Exponents per cycle, or per step of a map. Between the outer two, even the equations leave the label in doubt.
-REGULAR_BELOW, CHAOTIC_FROM, CLEARLY_CHAOTIC = 0.015, 0.03, 0.06
-
-
-class Clean(NamedTuple):
-    values: Floats
-    exponent: float = math.nan
-    samples_per_cycle: float = math.nan
-
-
-@dataclass(frozen=True)
-class Family:
-    """`draw(n, samples_per_cycle, label, rng)` gives a series with that label, or None if this draw had another."""
-
-    name: str
-    kind: str
-    labels: tuple[str, ...]
-    draw: Callable[[int, float, str, Generator], Clean | None]
-
-
-def _from_equations(system: System, parameter: str, low: float, high: float) -> Family:
-    kind = "delay" if system in DELAY_SYSTEMS else "map" if system.is_map else "flow"
-    if kind == "flow":  # a hundred steps a cycle are ample, as the label comes from the same steps
-        system = dataclasses.replace(system, max_step=system.dt / 5, transient=1000 * system.dt)
-
-    def draw(n: int, samples_per_cycle: float, label: str, rng: Generator) -> Clean | None:
-        value = math.copysign(log_uniform(rng, *sorted([abs(low), abs(high)])), low)
-        varied = dataclasses.replace(system, parameters=system.parameters | {parameter: value})
-        variable = rng.integers(system.order) if kind != "delay" and rng.random() < 0.4 else 0
-        start, skipped = (
-            rng.uniform(*np.array(system.start_box, dtype=float).T),
-            math.ceil(system.transient / system.dt),
-        )
-        pilot, growth = orbit(varied, start, 0.0, PILOT_SAMPLES, float(system.dt), skipped, errors=1)
-        seen = pilot[PILOT_SAMPLES // 2 :, variable]
-        if not np.isfinite(pilot).all() or np.abs(pilot).max() > 1e4 or seen.std() < 1e-3:
-            return None
-        peaks = int(np.count_nonzero((seen[1:-1] > seen[:-2]) & (seen[1:-1] >= seen[2:])))
-        cycle = system.dt * (1 if kind == "map" else len(seen) / max(peaks, 1))
-        exponent = growth.mean() / system.dt * cycle
-        if (exponent > CHAOTIC_FROM) != (label == "chaotic") or (kind != "map" and peaks < 20):
-            return None
-
-        dt = (
-            1.0
-            if kind == "map"
-            else max(round(cycle / samples_per_cycle), 1)
-            if system.is_map
-            else cycle / samples_per_cycle
-        )
-        now = (skipped + PILOT_SAMPLES - 1) * system.dt
-        states, growth = orbit(varied, pilot[-1].copy(), now, n, float(dt), 0, errors=1)
-        # Transient chaos can end, or the orbit escape, after the pilot.
-        cycles = n * dt / cycle
-        agrees = (
-            growth.sum() > 0.3 * exponent * cycles if label == "chaotic" else growth.sum() < 6 + CHAOTIC_FROM * cycles
-        )
-        if not (agrees and np.abs(states).max() < 1e4 and states[:, variable].std() > 1e-3):
-            return None
-        return Clean(states[:, variable].copy(), exponent, math.nan if kind == "map" else cycle / dt)
-
-    return Family(system.name, kind, ("chaotic",) if system.name in NEVER_REGULAR else ("chaotic", "regular"), draw)
-
-
-def _from_formula(formula: Callable[[Floats, Generator], Floats]) -> Family:
-    def draw(n: int, samples_per_cycle: float, label: str, rng: Generator) -> Clean:
-        return Clean(formula(np.arange(n) / samples_per_cycle + rng.random(), rng), 0.0, samples_per_cycle)
-
-    return Family(formula.__name__, "formula", ("regular",), draw)
-
-
-def _from_process(process: Callable[[int, Generator], Floats]) -> Family:
-    return Family(process.__name__, "process", ("stochastic",), lambda n, cycle, label, rng: Clean(process(n, rng)))
-
+from chaoslib.systems.laboratory import APPARATUS, PENDULUMS
+from chaoslib.systems.populations import POPULATIONS
 
 # The range of one parameter, over which a system is both regular and chaotic; 30% either way where none is given.
 # fmt: off
@@ -131,16 +47,97 @@ UNUSUAL_RANGES = {
 }
 UNUSUAL_FORMULAS = (regular.slowly_changing_wave, regular.periodic_bursts)
 UNUSUAL_PROCESSES = (driven.random_autoregression, driven.bursts, driven.spike_bursts)
+LABORATORY_RANGES = {
+    "double_pendulum": ("a", 1e-5, 1.5e-3), "forced_rotor": ("a", 0.4, 2.2), "shaken_pendulum": ("a", 0.5, 3),
+    "quartic_well": ("a", 0.5, 8), "nose_hoover": ("a", 0.7, 2), "fluttering_beam": ("a", 0.12, 0.5),
+    "double_scroll": ("a", 0.45, 0.85), "coupled_rosslers": ("a", 2.8, 8), "hyperchaotic_lorenz": ("a", 0.3, 5),
+}
+LABORATORY_PROCESSES = (
+    processes.jittered_sine, processes.jittered_pulses, processes.refilled_tank, rhythms.electrocardiogram,
+    rhythms.pulse_wave, rhythms.strides, rhythms.stick_slip, rhythms.clock_error,
+)
+POPULATION_RANGES = {
+    "maynard_smith": ("a", 2.6, 8), "surviving_adults": ("a", 2.1, 3.8), "seasonal_ricker": ("a", 1.5, 3.4),
+    "delayed_ricker": ("a", 2.6, 3.9), "two_stages": ("a", 9, 40), "competitors": ("a", 2.1, 3.4),
+    "flour_beetles": ("a", 0.02, 1), "grazed_prey": ("a", 2.4, 4),
+    **{name: RANGES[name] for name in ("logistic", "ricker", "hassell", "predator_prey", "delayed_logistic")},
+}
+POPULATION_PROCESSES = (
+    processes.white, processes.red_noise, processes.arma, processes.narrow_band, processes.random_walk,
+    processes.power_law, processes.cycle_times_noise, processes.counts, driven.threshold_autoregression,
+    driven.noisy_stable_map,
+)
+# Near twins, which a fair test holds out together. Any other family is a mechanism of its own.
+TWINS = {
+    "one hump": "logistic sine_map gauss_map coupled_logistic",
+    "overcompensation": "ricker surviving_adults seasonal_ricker delayed_ricker competitors",
+    "power-law crowding": "hassell maynard_smith",
+    "corners": "tent skew_tent lozi",
+    "quadratic folds": "henon henon_3d",
+    "two humps": "cubic holmes",
+    "broken circles": "burgers delayed_logistic predator_prey grazed_prey tinkerbell",
+    "stages": "two_stages flour_beetles",
+    "bursting": "rulkov chialvo hindmarsh_rose food_chain",
+    "delays": "mackey_glass ikeda_delay",
+    "two lobes": "lorenz chen shimizu_morioka rucklidge rikitake burke_shaw sprott_b sprott_c hyperchaotic_lorenz",
+    "one scroll": "rossler coupled_rosslers sprott_f sprott_g sprott_j sprott_k sprott_p sprott_q",
+    "jerk": "genesio_tesi absolute_jerk sprott_l sprott_m sprott_o sprott_r sprott_s colpitts",
+    "two scrolls": "chua double_scroll arneodo",
+    "forced springs": "duffing ueda forced_van_der_pol fluttering_beam",
+    "forced pendulums": "driven_pendulum forced_rotor shaken_pendulum",
+    "conservative": "double_pendulum quartic_well nose_hoover",
+    "waves": "periodic_wave cornered_wave periodic_bursts",
+    "tori": "sum_of_tones bent_torus",
+    "fading": "fading_wave ringing_modes settling_cycle",
+    "gliding": "damped_pendulum hardening_spring gliding_tone slowly_changing_wave",
+    "growth": "exponential_change power_growth logistic_growth overdamped_return",
+    "rhythm and chance": "tide demand season_and_weather cycle_plus_red_noise cycle_times_noise",
+    "autoregressions": "red_noise arma narrow_band changing_variance",
+    "walks": "random_walk power_law clock_error",
+    "runoff": "rainfall storms seasonal_river",
+    "pulses": "random_pulses spaced_pulses",
+    "beats": "heartbeat electrocardiogram pulse_wave strides",
+    "jitter": "independent_cycles jittered_sine jittered_pulses",
+    "wandering phase": "drifting_cycle wandering_tone",
+    "noisy cycles": "noisy_van_der_pol noisy_hopf noisy_rossler_cycle",
+    "loads": "refilled_tank stick_slip",
+    "random factors": "garch bilinear bursts",
+    "nonlinear autoregressions": "threshold_autoregression exponential_autoregression random_autoregression",
+}
 # fmt: on
 RANGES = {flow.name: ("a", 0.7 * flow.parameters["a"], 1.3 * flow.parameters["a"]) for flow in FLOWS} | RANGES
+EQUATIONS = SYSTEMS | {system.name: system for system in PENDULUMS + APPARATUS + POPULATIONS}
 
 
-def _families(ranges: dict[str, Any], formulas: Iterable[Any], random_processes: Iterable[Any]) -> dict[str, Family]:
-    from_equations = [_from_equations(SYSTEMS[name], *limits) for name, limits in ranges.items()]
-    every = [*from_equations, *map(_from_formula, formulas), *map(_from_process, random_processes)]
-    return {family.name: family for family in every}
+def _pool(ranges: dict[str, Any], *others: Iterable[Family], untidy: bool = False) -> dict[str, Family]:
+    families = [
+        from_equations(EQUATIONS[name], limits, name not in NEVER_REGULAR, untidy) for name, limits in ranges.items()
+    ]
+    return {family.name: family for group in (families, *others) for family in group}
 
 
-CORE_FAMILIES = _families(RANGES, FORMULAS, PROCESSES)
-UNUSUAL_FAMILIES = _families(UNUSUAL_RANGES, UNUSUAL_FORMULAS, UNUSUAL_PROCESSES)
-FAMILIES = CORE_FAMILIES | UNUSUAL_FAMILIES
+CORE = _pool(RANGES, map(from_formula, FORMULAS), map(from_process, PROCESSES))
+UNUSUAL = _pool(UNUSUAL_RANGES, map(from_formula, UNUSUAL_FORMULAS), map(from_process, UNUSUAL_PROCESSES))
+LABORATORY = _pool(
+    LABORATORY_RANGES,
+    map(from_formula, (rhythms.held_note, rhythms.ringing_modes)),
+    map(from_rhythm, (rhythms.tide, rhythms.demand, rhythms.season_and_weather)),
+    map(from_process, LABORATORY_PROCESSES),
+    [from_process(driven.kicked_cycle, "regular")],
+    untidy=True,
+)
+UNTIDY = CORE | UNUSUAL | _pool(RANGES | UNUSUAL_RANGES | POPULATION_RANGES, untidy=True)
+POPULATION = _pool(POPULATION_RANGES, map(from_process, POPULATION_PROCESSES))
+FAMILIES = CORE | UNUSUAL | LABORATORY | POPULATION
+MECHANISMS = {name: name for name in FAMILIES} | {
+    name: mechanism for mechanism, names in TWINS.items() for name in names.split()
+}
+
+
+def folds(*, by_mechanism: bool = True, count: int = 5) -> dict[str, int]:
+    """Each family's fold. Mechanisms, or else single families, are dealt out by kind and the largest first."""
+    groups: dict[str, list[str]] = {}
+    for name in FAMILIES:
+        groups.setdefault(MECHANISMS[name] if by_mechanism else name, []).append(name)
+    dealt = sorted(groups.values(), key=lambda names: (FAMILIES[names[0]].kind, -len(names), names[0]))
+    return {name: place % count for place, names in enumerate(dealt) for name in names}

@@ -11,7 +11,7 @@ from chaoslib.invariants import divergence, jacobians
 from chaoslib.phase_space.autocorrelation import autocorrelation
 from chaoslib.phase_space.embedding import complete_times
 from chaoslib.phase_space.predictability import linear_errors, local_errors
-from chaoslib.series.gate import Floats, Ints
+from chaoslib.series.gate import Floats, Ints, normal_scores, standardised
 
 LEADS = np.array([1, 2, 4, 8, 16, 48, 160])
 STEPS = np.array([0, 4, 8, 14, 22, 32, 48, 72, 108, 160, 240])
@@ -24,11 +24,16 @@ def leads_for(scaled: Floats) -> Ints:
     return np.minimum(LEADS, max(len(scaled) // 6, 1))
 
 
-def forecast_features(scaled: Floats, delay: int) -> dict[str, float]:
+def forecast_features(scaled: Floats, unrhythmic: Floats, delay: int) -> dict[str, float]:
     leads = leads_for(scaled)
     found: dict[str, float] = {}
-    for name, span in {"linear": 16, "long linear": min(16 * 2 * delay, len(scaled) // 8)}.items():
-        found |= _by_lead(name, small_log(linear_errors(scaled, span, leads)))
+    linear_models = {
+        "linear": (scaled, 16),
+        "long linear": (scaled, min(16 * 2 * delay, len(scaled) // 8)),
+        "rhythmic linear": (unrhythmic, 16),
+    }
+    for name, (values, span) in linear_models.items():
+        found |= _by_lead(name, small_log(linear_errors(values, span, leads)))
     embeddings = {"plane": (2, 1), "short": (4, 1), "dense": (8, 1), "wide": (4, delay), "long": (12, delay - 1)}
     for name, (dim, step) in embeddings.items():
         found |= {f"{name} {what}": value for what, value in _in_embedding(scaled, dim, step, leads).items()}
@@ -36,15 +41,20 @@ def forecast_features(scaled: Floats, delay: int) -> dict[str, float]:
     found |= {
         f"backward {what}": value for what, value in _in_embedding(scaled[::-1].copy(), 4, delay - 1, leads).items()
     }
-    return found | _growth_features(scaled, delay)
+    # Ranks open up the quiet stretches between bursts, in which a distance is otherwise next to nothing.
+    ranked = standardised(normal_scores(scaled))
+    found |= _by_lead("ranked linear", small_log(linear_errors(ranked, 16, leads)))
+    found |= {f"ranked {what}": value for what, value in _in_embedding(ranked, 3, delay - 1, leads).items()}
+    return found | _growth_features(scaled, ranked, delay)
 
 
-def _growth_features(scaled: Floats, delay: int) -> dict[str, float]:
+def _growth_features(scaled: Floats, ranked: Floats, delay: int) -> dict[str, float]:
     """The raw material of `largest_lyapunov`, without its guards."""
-    stretching, curve = np.full(3, np.nan), np.full(len(STEPS), np.nan)
-    if len(complete_times(scaled, 6, delay, ahead=delay)) > 2 * MIN_REFERENCES:
-        for place, (dim, step) in enumerate([(2, 1), (4, 1), (5, delay)]):
-            growth = jacobians.by_regression(scaled, dim, step, THEILER, count=20, most=250)
+    maps = [(scaled, 1, 1), (scaled, 2, 1), (scaled, 4, 1), (scaled, 3, delay), (scaled, 5, delay), (ranked, 2, 1)]
+    stretching, curve = np.full(len(maps), np.nan), np.full(len(STEPS), np.nan)
+    if min(len(complete_times(scaled, 6, step, ahead=step)) for step in (1, delay)) > 2 * MIN_REFERENCES:
+        for place, (values, dim, step) in enumerate(maps):
+            growth = jacobians.by_regression(values, dim, step, THEILER, count=20, most=250)
             stretching[place] = np.arcsinh(20 * growth.mean()) if len(growth) else np.nan
         smooth = bool(autocorrelation(scaled, 1)[1] > 0.3)
         pairs = divergence.neighbourhoods(scaled, 6, delay if smooth else 1, THEILER, 1, smooth, references=300)

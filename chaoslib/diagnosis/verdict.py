@@ -1,36 +1,43 @@
-"""From a series to a verdict."""
+"""From a record, with all its variables and stretches, to one verdict."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+import dataclasses
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from chaoslib.diagnosis.evidence import COLUMNS, NONLINEARITY, evidence
-from chaoslib.diagnosis.features import features
+from chaoslib.diagnosis import witnesses
+from chaoslib.diagnosis.judgement import CHAOTIC_FROM, THIN_RECORD_DOUBT, UNKNOWN, Judgement, judge
 from chaoslib.diagnosis.model import CLASSES, VerdictModel, shipped_model
-from chaoslib.diagnosis.preparation import prepare
+from chaoslib.diagnosis.preparation import observed
+from chaoslib.diagnosis.regimes import likely_stretches
 from chaoslib.errors import InputError
 from chaoslib.kernels.threads import single_threaded_libraries
-from chaoslib.results.figures import percent
+from chaoslib.results.figures import percent, place_in
 from chaoslib.results.result import Result
-from chaoslib.series.gate import SeriesLike, as_values
+from chaoslib.series.gaps import measured_span
+from chaoslib.series.gate import Floats, TableLike, as_variables
 
-MIN_VALUES = 220
-MIN_CYCLES = 8
-# Calling something chaotic that is not is the worst error, so that verdict needs more.
-NEEDED = {"chaotic": 0.8, "regular": 0.45, "stochastic": 0.45}
+DIFFERENT, UNLIKELY = 0.55, 0.25  # one kind must be that much likelier in one stretch, and unlikely in another
+FADED = 0.35  # of the widest stretch's standard deviation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Diagnosis(Result):
-    """`probabilities` take the three kinds as equally likely beforehand. `evidence` has a row for each check."""
+    """`probabilities` take the three kinds as equally likely beforehand. `evidence` has a row for each check.
+
+    `parts` are the shares of the variance in the trend, the rhythm and the rest, and `components` those three series.
+    `windows` has a row for each regime, so one unless the dynamics change. Of a table, they are for the variable that
+    decided.
+    """
 
     verdict: str
     probabilities: dict[str, float]
     reason: str
     evidence: pd.DataFrame
+    parts: dict[str, float]
+    windows: pd.DataFrame
+    components: pd.DataFrame = field(repr=False)
 
     drawn_by = "verdict_probabilities"
 
@@ -48,65 +55,83 @@ class Diagnosis(Result):
 
 
 @single_threaded_libraries()
-def diagnose(x: SeriesLike, *, model: VerdictModel | None = None) -> Diagnosis:
+def diagnose(x: TableLike, *, model: VerdictModel | None = None) -> Diagnosis:
     """Whether `x` is "chaotic", "regular" or "stochastic", or else "inconclusive". It needs no settings.
 
-    Chaotic is low-dimensional determinism with sensitive dependence. Regular is periodic, quasi-periodic, decaying or
-    steadily growing motion. Either may carry measurement noise. Stochastic means that randomness drives the dynamics,
-    and high-dimensional chaos may come out so too. A finely sampled series is averaged down to 4 to 40 samples a cycle,
-    and the 10,000 most complete samples of that are judged. Notebook 07 measures the error rates on unseen systems.
+    Chaotic is low-dimensional determinism with sensitive dependence, also under a trend or a season. Regular is motion
+    that repeats, fades or grows steadily, or a steady rhythm with four fifths of the variance. Stochastic means that
+    randomness drives the dynamics, and chaos of high dimension may come out so too. Networks trained on simulations
+    propose a verdict, and it is inconclusive unless the checks in `.evidence` agree, or if the regime changes.
+
+    It takes 40 values or more. A finely sampled series is averaged down to at most 40 samples a cycle, and the 10,000
+    most complete samples of that are judged. Notebook 07 measures the error rates.
     """
-    values = as_values(x)
+    variables = as_variables(x)
     if not isinstance(model, VerdictModel | None):
-        raise InputError(
-            f"model must come from read_model or fit_model, not {model!r}. Leave it out for the shipped one."
-        )
-    measured = np.count_nonzero(~np.isnan(values))
-    length_row = pd.DataFrame([("measured values", measured, MIN_VALUES, "enough", "")], columns=COLUMNS)
-    if measured < MIN_VALUES:
-        reason = f"{measured} values are too few to tell. {MIN_VALUES} are the least, and 1,000 usually settle it."
-        return Diagnosis(
-            "inconclusive", dict.fromkeys(CLASSES, 1 / 3), reason, length_row.assign(**{"points to": "too few"})
-        )
+        raise InputError(f"model must come from read_model, not {model!r}. Leave it out for the shipped one.")
+    model = model or shipped_model()
+    variables = variables.iloc[measured_span(variables.to_numpy())]
+    if isinstance(variables, pd.Series):
+        return _of_one(variables, model)
+    return _pooled([(name, _of_one(column, model)) for name, column in variables.items()], variables.to_numpy())
 
-    prepared = prepare(values)
-    found = features(prepared)
-    chances = (model or shipped_model()).probabilities(pd.DataFrame([found])).iloc[0].round(6)
-    table = evidence(prepared, found)
-    length_row["comment"] = f"Judged on {len(prepared.scaled):,} " + (
-        f"means of {prepared.step}." if prepared.step > 1 else "of them."
+
+def _of_one(series: pd.Series, model: VerdictModel) -> Diagnosis:
+    values, index = series.to_numpy(), series.index
+    whole = judge(values, model)
+    stretches = _regimes(values, whole, model) or [(slice(0, len(values)), whole)]
+    rows = [(index[part.start], index[part.stop - 1], one.verdict, *one.chances.round(6)) for part, one in stretches]
+    verdict, chances, reason = whole.verdict, whole.chances, whole.reason
+    if len(stretches) > 1:
+        named = [f"{kind} from {place_in(index, start)} to {place_in(index, end)}" for start, end, kind, *_ in rows]
+        verdict, reason = "inconclusive", f"The regime changes: it is {', and '.join(named)}. Judge each on its own."
+        chances = sum((part.stop - part.start) * one.chances for part, one in stretches) / np.array(len(values))
+    seen, parts, chances = observed(values), whole.parts, chances.round(6)
+    components = np.nanstd(seen) * pd.DataFrame(
+        {"trend": parts.trend, "rhythm": parts.rhythm, "rest": parts.rest}, index
     )
-    verdict, reason = decide(chances, found)
-    if verdict == "stochastic":
-        nonlinear = table.set_index("check").loc[NONLINEARITY, "points to"] == "nonlinear"
-        reason = reason.format(
-            "nonlinearly or with changing variance" if nonlinear else "and linearly as far as can be seen"
-        )
-    if not _measurable(found):
-        chances[:] = 1 / 3
+    components["trend"] += np.nanmean(seen)
     return Diagnosis(
-        verdict, (chances / chances.sum()).to_dict(), reason, pd.concat([length_row, table], ignore_index=True)
+        verdict,
+        dict(zip(CLASSES, (chances / chances.sum()).tolist(), strict=True)),
+        reason + " It was read as an angle that wraps round." * (seen is not values),
+        pd.DataFrame([check.row() for check in whole.checks], columns=witnesses.COLUMNS).round(4),
+        {name: round(share, 6) for name, share in parts.shares().items()},
+        pd.DataFrame(rows, columns=["start", "end", "verdict", *CLASSES]),
+        components,
     )
 
 
-def decide(chances: Mapping[str, float], found: Mapping[str, float]) -> tuple[str, str]:
-    """The verdict and its reason, from the probabilities and the features."""
-    if math.exp(found["length"]) < 0.8 * MIN_VALUES or not _measurable(found):
-        return "inconclusive", "Gaps leave too few runs of values to forecast from. An unbroken 1,000 would settle it."
-    first, second, _ = sorted(CLASSES, key=lambda name: -chances[name])
-    if first == "chaotic" and math.expm1(found["ripple count"]) < MIN_CYCLES:
-        return "inconclusive", f"It looks chaotic, but holds under {MIN_CYCLES} cycles. Fifty or more would settle it."
-    if chances[first] < NEEDED[first]:
-        return "inconclusive", (
-            f"It may be {first} ({chances[first]:.0%}) or {second} ({chances[second]:.0%}). "
-            "A record several times as long, or with less measurement noise, would settle it."
-        )
-    return first, {
-        "chaotic": "Like states have like futures at short range, and then diverge: low-dimensional chaos.",
-        "regular": "Apart from measurement noise, the motion stays predictable: it repeats, or changes steadily.",
-        "stochastic": "Randomness drives the dynamics, {}. Chaos of high dimension would look the same.",
-    }[first]
+def _regimes(values: Floats, whole: Judgement, model: VerdictModel) -> list[tuple[slice, Judgement]]:
+    """The stretches and their verdicts, if two of them clearly differ."""
+    likely = likely_stretches(whole.prepared, len(values)) if whole.prepared else []
+    if not all(len(np.unique(values[core])) > 1 + np.isnan(values[core]).any() for _, core in likely):
+        return []
+    judged = [(part, judge(values[core], model)) for part, core in likely]
+    sizes = [np.nanstd(one.parts.rest + one.parts.rhythm) * np.nanstd(values[part]) for part, one in judged]
+    chances = [one.chances for _, one in judged if one.chances is not UNKNOWN]
+    differ = len(chances) > 1 and ((np.ptp(chances, axis=0) >= DIFFERENT) & (np.min(chances, axis=0) < UNLIKELY)).any()
+    # A motion that dies away leaves the instrument's noise, which is no new regime.
+    faded = whole.verdict == "regular" and min(sizes, default=0) < FADED * max(sizes, default=0)
+    return judged if differ and not faded else []
 
 
-def _measurable(found: Mapping[str, float]) -> bool:
-    return not math.isnan(found["short error 1"] + found["dense error 1"])
+def _pooled(found: list[tuple[object, Diagnosis]], table: Floats) -> Diagnosis:
+    """Chaos in one variable is chaos in the system, and failing that, so is chance."""
+
+    def precedence(one: Diagnosis) -> tuple[int, float]:
+        chaos = one.probabilities["chaotic"]
+        ranks = {"chaotic": 4, "inconclusive": 3 * (chaos > THIN_RECORD_DOUBT), "stochastic": 2, "regular": 1}
+        return 5 if len(one.windows) > 1 else ranks[one.verdict], chaos
+
+    name, decisive = max(found, key=lambda pair: precedence(pair[1]))
+    verdicts, verdict = [one.verdict for _, one in found], decisive.verdict
+    counts = ", ".join(f"{verdicts.count(kind)} {kind}" for kind in dict.fromkeys(verdicts))
+    reason = f"Of the {len(found)} variables ({counts}), column {name!r} decides. {decisive.reason}"
+    # Each variable is another chance of a false alarm.
+    if verdicts.count("chaotic") == 1 and len(found) * (1 - decisive.probabilities["chaotic"]) > 2 * (1 - CHAOTIC_FROM):
+        verdict, reason = "inconclusive", f"{reason} One variable in so many may look so by chance."
+    elif verdict == "stochastic" and witnesses.exponent(table, 1).holds:
+        verdict, reason = "inconclusive", f"{reason} Together, though, the variables have a Lyapunov exponent."
+    windows = decisive.windows.assign(verdict=verdict) if len(decisive.windows) == 1 else decisive.windows
+    return dataclasses.replace(decisive, verdict=verdict, reason=reason, windows=windows)

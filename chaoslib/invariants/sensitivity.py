@@ -72,7 +72,7 @@ def signs(found: Divergence, line: Line, measured: Floats, filter_window: int) -
 
     return {
         "head start": np.nanmean(head_start) if np.isfinite(head_start).any() else 0.0,
-        "memory": np.corrcoef(ends.T)[0, 1] if len(ends) > 2 and ends.std(axis=0).all() else 0.0,
+        "memory": np.asarray(np.corrcoef(ends.T))[0, 1] if len(ends) > 2 and ends.std(axis=0).all() else 0.0,
         "late rise": found.rise_after(filter_window, found.middle),
         "stretching": stretching(measured, dim),
         "stretching, cleaned": stretching(found.scaled, found.dims[-1] + 1),

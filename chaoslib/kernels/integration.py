@@ -61,11 +61,12 @@ def run(
     skipped: int,
     states: Floats,
     growth: Floats,
+    kicks: Floats,
 ) -> None:
     """Fill `states` with one row a sample, and `growth` with each sample's log growth of an error for each column.
 
     Each error is that of a twin trajectory, which after every sample is pulled back to a tiny distance, at right angles
-    to the errors before it (Benettin's method).
+    to the errors before it (Benettin's method). Each row of `kicks`, if there are any, is added to that sample's state.
     """
     order, step, count = len(start), dt / substeps, growth.shape[1]
     state, twin, work = start.copy(), np.empty(order), np.empty((5, order))
@@ -75,6 +76,8 @@ def run(
     for sample in range(-skipped, len(states)):
         t, size = start_time + (sample + skipped) * dt, 1.0
         for i in range(order):
+            if 0 <= sample < len(kicks):
+                state[i] += kicks[sample, i]
             size = max(size, abs(state[i]))
             if sample >= 0:
                 states[sample, i] = state[i]

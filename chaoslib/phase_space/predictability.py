@@ -20,6 +20,7 @@ MAX_LINEAR_ROWS = 4000
 class LocalErrors(NamedTuple):
     """A row for each reference."""
 
+    times: Ints
     errors: Floats  # by lead
     neighbour_errors: Floats  # of the two nearest neighbours' own futures, by neighbour and lead
     distances: Floats  # to the nearest, per coordinate
@@ -54,6 +55,7 @@ def local_errors(
     found = fits.neighbours[:, 1] >= 0
     rows, neighbours = rows[found], fits.neighbours[found]
     return LocalErrors(
+        times=maps.times[rows],
         errors=fits.forecasts[found, 0] - maps.outcomes[rows],
         neighbour_errors=maps.outcomes[neighbours[:, :2]] - maps.outcomes[rows, None],
         distances=np.sqrt(((maps.points[neighbours[:, 0]] - maps.points[rows]) ** 2).mean(axis=1)),

@@ -23,6 +23,12 @@ def fullest_part(values: Floats, length: int) -> slice:
     return slice(start, start + length)
 
 
+def measured_span(values: Floats) -> slice:
+    """From the first measured value to the last."""
+    measured = np.flatnonzero(~in_gap(values))
+    return slice(int(measured[0]), int(measured[-1]) + 1)
+
+
 def stretches(values: Floats) -> list[slice]:
     """The runs of measured values between gaps."""
     return [slice(start, stop) for start, stop in run_edges(~in_gap(values))]
@@ -31,3 +37,10 @@ def stretches(values: Floats) -> list[slice]:
 def run_edges(marks: np.ndarray) -> Ints:
     """The start and stop of each run of true marks."""
     return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)
+
+
+def block_means(values: Floats, step: int, least: float = 0.5) -> Floats:
+    """The mean of each `step` samples, or NaN unless more than the share `least` of them is measured."""
+    blocks = values[: len(values) // step * step].reshape(-1, step)
+    counts = np.count_nonzero(~np.isnan(blocks), axis=1)
+    return np.nansum(blocks, axis=1) / np.where(counts > least * step, counts, np.nan)

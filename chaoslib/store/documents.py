@@ -12,7 +12,7 @@ FORMAT_VERSIONS = {
     "chaoslib-subsequences": 1,
     "chaoslib-results": 2,
     "chaoslib-checkpoint": 1,
-    "chaoslib-verdict": 1,
+    "chaoslib-verdict": 2,
     "chaoslib-summary": 1,
     "chaoslib-classifier": 1,
 }

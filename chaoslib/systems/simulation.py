@@ -99,14 +99,24 @@ def _run(system: System, n: int, dt: float | None, seed: int, source: int, error
 
 
 def orbit(
-    system: System, start: Floats, start_time: float, n: int, dt: float, skipped: int, errors: int
+    system: System,
+    start: Floats,
+    start_time: float,
+    n: int,
+    dt: float,
+    skipped: int,
+    errors: int,
+    kicks: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """The states after `skipped` samples and, for that many small `errors`, their log growth over each sample."""
     states, growth = np.empty((n, system.order)), np.empty((n, errors))
     parameters = np.array(list(system.parameters.values()), dtype=float)
     substeps = math.ceil(dt / system.max_step - 1e-9)
     equations = integration.compiled(system.equations)
-    integration.run(equations, system.is_map, parameters, start, start_time, dt, substeps, skipped, states, growth)
+    kicks = states[:0] if kicks is None else kicks
+    integration.run(
+        equations, system.is_map, parameters, start, start_time, dt, substeps, skipped, states, growth, kicks
+    )
     return states, growth
 
 

@@ -21,7 +21,7 @@ THIN_RECORD_DOUBT = 0.15
 EXPONENT_FROM = 0.02
 # Measured on held-out mechanisms: what an exponent does to the odds of chaos, and its want in a long record.
 EXPONENT_ODDS, NO_EXPONENT_ODDS, LONG_RECORD = 6.0, 0.6, 1500
-UNKNOWN = np.full(len(CLASSES), 1 / 3)
+UNKNOWN, REGULAR = np.full(len(CLASSES), 1 / 3), np.array([0.0, 1.0, 0.0])
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,7 @@ def judge(values: Floats, model: VerdictModel) -> Judgement:
         return Judgement("inconclusive", UNKNOWN, reason, [length], parts)
     seen = views(parts)
     if (whole := next(seen, None)) is None:
-        return Judgement(
-            "regular", np.array([0.0, 1.0, 0.0]), "It is a smooth trend and nothing else.", [length], parts
-        )
+        return Judgement("regular", REGULAR, "It is a smooth trend and nothing else.", [length], parts)
     found, prepared = whole.features, whole.prepared
     means = f"means of {prepared.step}" if prepared.step > 1 else "of them"
     length = length._replace(comment=f"Judged on {np.count_nonzero(~np.isnan(prepared.scaled)):,} {means}.")
@@ -131,9 +129,9 @@ def _doubt(case: CaseForChaos, chances: Floats) -> str:
     if chances[0] >= DOUBT_FROM or chances[1:].max() < OTHERS_FROM:
         first, second = (f"{CLASSES[place]} ({chances[place]:.0%})" for place in np.argsort(-chances)[:2])
         return f"It may be {first} or {second}. {remedy}"
-    clean, smooth = witnesses.is_clean(found), witnesses.is_smooth_motion(found) and cycles < FEW_CYCLES
-    thin = (clean and smooth) or ((clean or smooth) and cycles < SOME_CYCLES and chances[0] > THIN_RECORD_DOUBT)
-    if thin and chances[2] >= chances[1]:
+    clean, few = witnesses.is_clean(found), witnesses.is_smooth_motion(found) and cycles < FEW_CYCLES
+    thin = (clean or few or witnesses.is_even_motion(case.view)) and cycles < SOME_CYCLES
+    if chances[2] >= chances[1] and ((clean and few) or (thin and chances[0] > THIN_RECORD_DOUBT)):
         return f"It looks random, but smooth motion of {counted(cycles, 'cycle')} can hide a law. Hundreds would not."
     return ""
 
@@ -156,7 +154,13 @@ def _why_regular(view: View, rhythm: Check, trend: Check) -> str:
     if rhythm.value < witnesses.RHYTHM_SHARE:
         return "It is most like motion that stays predictable: it repeats, fades or changes steadily."
     rest = "noise without memory" if witnesses.is_white(view) else "irregular, with a memory and no sign of chaos"
-    rest = "negligible" if rhythm.value > 0.995 else rest if rhythm.holds else "slow changes in that rhythm"
+    rest = (
+        "negligible"
+        if rhythm.value >= witnesses.ALL_BUT_EXACT
+        else rest
+        if rhythm.holds
+        else "slow changes in that rhythm"
+    )
     beside = " beside the trend" if view.features["trend"] > 0.2 else ""
     return f"A rhythm holds {percent(rhythm.value)} of the variance{beside}. The rest is {rest}."
 

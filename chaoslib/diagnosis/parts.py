@@ -30,6 +30,7 @@ class Parts:
     """Three series that add up to the whole. `season` is the rhythm's strongest line, of that `period`, and its kin.
 
     `skirts` is the share of the rest that lies right beside the lines, where a wandering phase puts it.
+    `resolution` is the step to which the values are rounded, if they often repeat, and otherwise 0.
     """
 
     trend: Floats
@@ -40,6 +41,7 @@ class Parts:
     degree: int
     lines: int
     skirts: float
+    resolution: float
 
     def shares(self) -> dict[str, float]:
         measured = ~np.isnan(self.rest)
@@ -66,7 +68,17 @@ def take_apart(scaled: Floats) -> Parts:
     strongest, rest = _strongest(lines), scaled - trend - rhythm
     kin = {cycles: size for cycles, size in lines.items() if _is_harmonic(cycles, strongest, len(scaled), (1, 2, 3))}
     season = _waves(len(scaled), kin)
-    return Parts(trend, rhythm, rest, season, len(scaled) / strongest, degree, len(lines), _skirts(rest, lines))
+    return Parts(
+        trend,
+        rhythm,
+        rest,
+        season,
+        len(scaled) / strongest,
+        degree,
+        len(lines),
+        _skirts(rest, lines),
+        _resolution(scaled),
+    )
 
 
 def _trend(values: Floats, most: int) -> tuple[Floats, int]:
@@ -172,3 +184,8 @@ def _skirts(rest: Floats, lines: Lines) -> float:
         if abs(amplitude) > 0.15 * abs(lines[strongest]):
             near[max(round(cycles - width), 0) : round(cycles + width) + 1] = True
     return float(power[near].sum() / (power.sum() + 1e-300) - near.mean())
+
+
+def _resolution(values: Floats) -> float:
+    steps = np.abs(np.diff(values))
+    return float(steps[steps > 0].min()) if np.mean(steps == 0) > 0.1 and (steps > 0).any() else 0.0

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chaoslib.diagnosis import witnesses
-from chaoslib.diagnosis.judgement import CHAOTIC_FROM, THIN_RECORD_DOUBT, UNKNOWN, Judgement, judge
+from chaoslib.diagnosis.judgement import CHAOTIC_FROM, REGULAR, THIN_RECORD_DOUBT, UNKNOWN, Judgement, judge
 from chaoslib.diagnosis.model import CLASSES, VerdictModel, shipped_model
 from chaoslib.diagnosis.preparation import observed
 from chaoslib.diagnosis.regimes import likely_stretches
@@ -104,16 +104,22 @@ def _of_one(series: pd.Series, model: VerdictModel) -> Diagnosis:
 
 def _regimes(values: Floats, whole: Judgement, model: VerdictModel) -> list[tuple[slice, Judgement]]:
     """The stretches and their verdicts, if two of them clearly differ."""
-    likely = likely_stretches(whole.prepared, len(values)) if whole.prepared else []
-    if not all(len(np.unique(values[core])) > 1 + np.isnan(values[core]).any() for _, core in likely):
-        return []
-    judged = [(part, judge(values[core], model)) for part, core in likely]
-    sizes = [np.nanstd(one.parts.rest + one.parts.rhythm) * np.nanstd(values[part]) for part, one in judged]
+    judged, sizes = [], []
+    for part, core in likely_stretches(whole.prepared, len(values)) if whole.prepared else []:
+        own = values[core]
+        if len(np.unique(own[~np.isnan(own)])) > 1:
+            one = judge(own, model)
+            sizes.append(float(np.nanstd(one.parts.rest + one.parts.rhythm) * np.nanstd(own)))
+        else:
+            one = dataclasses.replace(whole, verdict="regular", chances=REGULAR)
+            sizes.append(0.0)
+        judged.append((part, one))
     chances = [one.chances for _, one in judged if one.chances is not UNKNOWN]
-    differ = len(chances) > 1 and ((np.ptp(chances, axis=0) >= DIFFERENT) & (np.min(chances, axis=0) < UNLIKELY)).any()
+    if len(chances) < 2 or not ((np.ptp(chances, axis=0) >= DIFFERENT) & (np.min(chances, axis=0) < UNLIKELY)).any():
+        return []
     # A motion that dies away leaves the instrument's noise, which is no new regime.
-    faded = whole.verdict == "regular" and min(sizes, default=0) < FADED * max(sizes, default=0)
-    return judged if differ and not faded else []
+    faded = whole.verdict == judged[np.argmax(sizes)][1].verdict == "regular" and min(sizes) < FADED * max(sizes)
+    return [] if faded else judged
 
 
 def _pooled(found: list[tuple[object, Diagnosis]], table: Floats) -> Diagnosis:

@@ -19,14 +19,14 @@ COLUMNS = ["check", "value", "threshold", "points to", "comment"]
 EMBEDDINGS = ("plane", "short", "dense", "wide", "long")
 EXPONENT_SAMPLES = 5000
 RHYTHM_SHARE = TREND_SHARE = 0.8
-MAX_SKIRTS = 0.3
+MAX_SKIRTS, ALL_BUT_EXACT = 0.3, 0.995
 MIN_CYCLES, FEW_CYCLES, SOME_CYCLES = 8, 15, 100
 
 Found = Mapping[str, float]
 
 
 class Check(NamedTuple):
-    """It `holds` when its value is on the side of the threshold that its first outcome names."""
+    """It points to the first of its `outcomes` if it `holds`, and otherwise to the second."""
 
     name: str
     value: float
@@ -41,7 +41,7 @@ class Check(NamedTuple):
 
 def determinism(found: Found) -> Check:
     """Whether like states foretell the future better than a linear model does, even one that knows the rhythm."""
-    if "step" in found:
+    if _is_long(found):
         ratios = [_local_error(found, "error", lead) / _least(found, _linear_models(lead)) for lead in LEADS]
         if found["rhythm"] < 0.5:
             ratios += [_size(found, f"ranked error {lead}") / _size(found, f"ranked linear {lead}") for lead in LEADS]
@@ -56,7 +56,7 @@ def determinism(found: Found) -> Check:
             for lead in short_features.LEADS
         ]
     # Maps on neighbours need more data than a linear model, so few samples cannot be asked for a clear lead.
-    needed = round(min(0.8 + 4 * math.exp(-found["length"] / 2), 1), 2) if "step" in found else 0.9
+    needed = round(min(0.8 + 4 * math.exp(-found["length"] / 2), 1), 2) if _is_long(found) else 0.9
     ratio = np.fmin.reduce(ratios)
     comment = "The least ratio, over the leads and from cycle to cycle. Random pulses gain too."
     return Check(
@@ -66,7 +66,7 @@ def determinism(found: Found) -> Check:
 
 def sensitivity(found: Found) -> Check:
     """Whether forecasts get worse with the lead, which they do neither for regular motion nor for white noise."""
-    if "step" in found:
+    if _is_long(found):
         errors = [_local_error(found, "typical error", lead) for lead in LEADS]
         growth = np.fmax.reduce(errors) / errors[0]
     else:
@@ -78,7 +78,7 @@ def sensitivity(found: Found) -> Check:
                 for lead in short_features.LEADS
             ]
         )
-    needed, comment = 1.2 if "step" in found else 1.1, "The most that the error of local maps grows with the lead."
+    needed, comment = 1.2 if _is_long(found) else 1.1, "The most that the error of local maps grows with the lead."
     return Check(
         "growth of the error", growth, needed, bool(growth > needed), ("sensitivity", "no sensitivity"), comment
     )
@@ -91,6 +91,7 @@ def exponent(scaled: Floats, step: int) -> Check:
     except InputError as error:
         rate = str(error)
     value, reason = (math.nan, rate) if isinstance(rate, str) else (rate.value / step, rate.reason)
+    reason += f" It was sought in {EXPONENT_SAMPLES:,} of the samples." * (len(scaled) > EXPONENT_SAMPLES)
     outcomes = "sensitivity that noise does not explain", "no exponent"
     return Check("Lyapunov exponent per sample", value, 0, value > 0, outcomes, reason)
 
@@ -101,7 +102,7 @@ def cycles(found: Found) -> Check:
 
 
 def steady_rhythm(found: Found) -> Check:
-    wanders = found["rhythm"] >= RHYTHM_SHARE and found["rhythm skirts"] > MAX_SKIRTS
+    wanders = RHYTHM_SHARE <= found["rhythm"] < ALL_BUT_EXACT and found["rhythm skirts"] > MAX_SKIRTS
     comment = "Of the variance beside the trend." + " The rest lies mostly beside its lines." * bool(wanders)
     holds = found["rhythm"] >= RHYTHM_SHARE and not wanders
     outcomes = "a steady rhythm", "a rhythm that changes" if wanders else "no dominant rhythm"
@@ -109,10 +110,16 @@ def steady_rhythm(found: Found) -> Check:
 
 
 def bare_trend(view: View) -> Check:
-    share, holds = view.features["trend"], view.features["trend"] >= TREND_SHARE and is_white(view)
+    share, rounding = view.features["trend"], np.nanstd(view.parts.rest) < 0.35 * view.parts.resolution
+    holds = share >= TREND_SHARE and bool(rounding or is_white(view))
     outcomes = "a trend and measurement noise", "more than a trend" if share >= TREND_SHARE else "no dominant trend"
     return Check(
-        "share of the trend", share, TREND_SHARE, holds, outcomes, "It counts if what it leaves has no memory."
+        "share of the trend",
+        share,
+        TREND_SHARE,
+        holds,
+        outcomes,
+        "It counts if it leaves only rounding or white noise.",
     )
 
 
@@ -145,6 +152,11 @@ def is_clean(found: Found) -> bool:
     return math.exp(found["typical roughness 4"]) - FLOOR < 0.012
 
 
+def is_even_motion(view: View) -> bool:
+    """Whether it is finely sampled and moves without the rare leaps of a river. Normal steps have 0.8."""
+    return view.prepared.step > 1 and math.exp(view.features["step tails 1"]) > 0.6
+
+
 def is_smooth_motion(found: Found) -> bool:
     """Whether changes grow with the lag as those of a smooth curve do. White noise drops out, and a walk has 2."""
     first, second, fourth = ((math.exp(found[f"step {lag}"]) - FLOOR) ** 2 for lag in (1, 2, 4))
@@ -157,8 +169,12 @@ def dimension_searched(found: Found) -> int:
 
 
 def is_measurable(found: Found) -> bool:
-    names = ("short error 1", "dense error 1") if "step" in found else ("plain 3 0 error 1",)
+    names = ("short error 1", "dense error 1") if _is_long(found) else ("plain 3 0 error 1",)
     return not math.isnan(sum(found[name] for name in names))
+
+
+def _is_long(found: Found) -> bool:
+    return "step" in found  # only long records are averaged down
 
 
 def _linear_models(lead: int) -> list[str]:

@@ -99,7 +99,7 @@ class Histories:
         n = len(close)
         self._two_close = close.sum() / (n * (n - 1))
         self._three_close = (close * (close - 1)).sum() / (n * (n - 1) * (n - 2))
-        if self._two_close in (0, 1):
+        if not 0 < self._two_close < 1:
             raise InputError(
                 f"At {distance:g} standard deviations {'all' if self._two_close else 'no'} pairs of values are close, "
                 "so the statistic has no variance. Choose another distance."

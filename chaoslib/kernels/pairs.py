@@ -21,7 +21,7 @@ BLOCK = 64 * WORDS
 def close_ranges(values: Floats, order: Ints, radius: float, ranges: Ranks) -> None:
     low = high = 0
     for sample in order:
-        while values[sample] - values[order[low]] >= radius:
+        while order[low] != sample and values[sample] - values[order[low]] >= radius:
             low += 1
         while high < len(order) and values[order[high]] - values[sample] < radius:
             high += 1

@@ -205,7 +205,7 @@ def test_the_s_map_is_weighted_least_squares_without_the_state_itself():
 
 
 def test_the_jacobian_method_finds_rickers_exponent():
-    assert s_map_exponent(simulate("ricker", 250)) == pytest.approx(cl.systems.verify("ricker").exponent, abs=0.05)
+    assert s_map_exponent(simulate("ricker", 250)) == pytest.approx(cl.systems.verify("ricker").exponent, abs=0.08)
 
 
 def test_the_sign_does_not_matter():

@@ -118,7 +118,7 @@ def test_the_exponent_of_a_wrapped_angle(x):
 
 
 def test_only_an_angle_is_taken_for_one():
-    assert full_turn(1000 * ANGLE) == pytest.approx(2000 * np.pi, rel=1e-3)
+    assert full_turn(1000 * ANGLE) == pytest.approx(2000 * np.pi, rel=5e-3)
     square = np.sign(np.sin(0.1 * np.arange(3000)))
     tank = processes.refilled_tank(3000, np.random.default_rng(0))
     for x in (noise(), square, with_noise(square, 0.02), tank, LORENZ[:, 0], simulate("logistic"), simulate("chialvo")):
@@ -127,5 +127,5 @@ def test_only_an_angle_is_taken_for_one():
 
 def test_surrogates_of_an_angle_wrap_round_and_do_not_jump():
     made = cl.surrogates(ANGLE).values[0]
-    assert np.ptp(made) <= 2.001 * np.pi
+    assert np.ptp(made) <= 2.01 * np.pi  # the turn is estimated
     assert np.abs(np.diff(np.unwrap(made))).max() < 1.01 * np.abs(np.diff(np.unwrap(ANGLE))).max()

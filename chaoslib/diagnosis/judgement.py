@@ -122,7 +122,7 @@ def _doubt(case: CaseForChaos, chances: Floats) -> str:
     found, failed = case.view.features, [check for check in case.needs if not check.holds]
     remedy, cycles = "A longer or cleaner record would settle it.", witnesses.cycles(found).value
     if chances[0] >= CHAOTIC_FROM:
-        lacking = f"holds under {MIN_CYCLES} cycles" if failed[0].name == "cycles" else f"shows {failed[0].outcomes[1]}"
+        lacking = f"holds under {MIN_CYCLES} cycles" if failed[0].name == "cycles" else f"shows {failed[0].outcome}"
         return f"The networks take it for chaos, but it {lacking}. {remedy}"
     if case.has_exponent:
         return f"It has a Lyapunov exponent, but the networks do not take it for chaos. {remedy}"
@@ -176,6 +176,6 @@ def _why_stochastic(case: CaseForChaos, nonlinear: Check) -> str:
     )
     return (
         (f"Beside {' and '.join(beside)} of the variance, randomness" if beside else "Randomness")
-        + f" drives the dynamics{manner.get(nonlinear.row()[3], '')}. {finding}. Chaos was looked for up to a "
+        + f" drives the dynamics{manner.get(nonlinear.outcome, '')}. {finding}. Chaos was looked for up to a "
         + f"dimension of about {witnesses.dimension_searched(found)}, and above that would look the same."
     )

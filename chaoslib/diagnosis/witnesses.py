@@ -35,8 +35,12 @@ class Check(NamedTuple):
     outcomes: tuple[str, str]
     comment: str
 
+    @property
+    def outcome(self) -> str:
+        return self.outcomes[not self.holds]
+
     def row(self) -> tuple[str, float, float, str, str]:
-        return self.name, float(self.value), self.threshold, self.outcomes[not self.holds], self.comment
+        return self.name, float(self.value), self.threshold, self.outcome, self.comment
 
 
 def determinism(found: Found) -> Check:

@@ -45,7 +45,7 @@ def parts_of(values: Floats) -> Parts:
 
 def views(parts: Parts) -> Iterator[View]:
     """The whole and then, if a season may hide a law, what is under it. A bare trend has neither."""
-    if parts.shares()["trend"] > 1 - BARE:
+    if parts.shares["trend"] > 1 - BARE:
         return
     yield View(parts, prepare(parts), without_season=False)
     detrended = parts.rest + parts.rhythm
@@ -58,7 +58,7 @@ def views(parts: Parts) -> Iterator[View]:
 
 
 def _features(parts: Parts, prepared: Prepared, without_season: bool) -> dict[str, float]:
-    scaled, shares = prepared.scaled, parts.shares()
+    scaled, shares = prepared.scaled, parts.shares
     measured = np.flatnonzero(~np.isnan(scaled))
     # Spectra and peaks need an unbroken curve. Nothing that judges a forecast sees this one.
     bridged = np.interp(np.arange(len(scaled)), measured, scaled[measured])
@@ -69,8 +69,8 @@ def _features(parts: Parts, prepared: Prepared, without_season: bool) -> dict[st
         "trend": shares["trend"],
         "beside trend": np.log(1 - shares["trend"] + 1e-8),
         "trend degree": np.log1p(parts.degree),
-        "rhythm": parts.rhythm_share(),
-        "beside rhythm": small_log(np.sqrt(1 - parts.rhythm_share())),
+        "rhythm": parts.rhythm_share,
+        "beside rhythm": small_log(np.sqrt(1 - parts.rhythm_share)),
         "rhythm lines": np.log1p(parts.lines),
         "rhythm skirts": parts.skirts,
         "without season": float(without_season),

@@ -139,7 +139,7 @@ def _doubt(case: CaseForChaos, chances: Floats) -> str:
 def _why_chaotic(case: CaseForChaos) -> str:
     determinism, sensitivity = case.needs[:2]
     parts = case.view.parts
-    under = ["a trend"] * (parts.shares()["trend"] > 0.2) + ["a season"] * case.view.without_season
+    under = ["a trend"] * (parts.shares["trend"] > 0.2) + ["a season"] * case.view.without_season
     return (
         (f"Under {' and '.join(under)}, like" if under else "Like")
         + f" states have like futures: local maps have {determinism.value:.0%} of a linear model's error, and theirs "
@@ -166,7 +166,7 @@ def _why_regular(view: View, rhythm: Check, trend: Check) -> str:
 
 
 def _why_stochastic(case: CaseForChaos, nonlinear: Check) -> str:
-    found, shares = case.view.features, case.view.parts.shares()
+    found, shares = case.view.features, case.view.parts.shares
     beside = [f"a {name} with {percent(shares[name])}" for name in ("trend", "rhythm") if shares[name] > 0.2]
     manner = {"nonlinear": ", nonlinearly or with changing variance", "linear": ", and linearly as far as can be seen"}
     finding = (

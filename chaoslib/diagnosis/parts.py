@@ -1,5 +1,6 @@
 """Take a series apart into a trend, a rhythm that keeps its phase, and the rest."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -27,7 +28,7 @@ Lines = dict[float, complex]
 
 @dataclass(frozen=True)
 class Parts:
-    """Three series that add up to the whole. `season` is the rhythm's strongest line, of that `period`, and its kin.
+    """Three series that add up to the whole. `season` is the rhythm's strongest line and its harmonics.
 
     `skirts` is the share of the rest that lies right beside the lines, where a wandering phase puts it.
     `resolution` is the step to which the values are rounded, if they often repeat, and otherwise 0.
@@ -37,20 +38,21 @@ class Parts:
     rhythm: Floats
     rest: Floats
     season: Floats
-    period: float
     degree: int
     lines: int
     skirts: float
     resolution: float
 
+    @functools.cached_property
     def shares(self) -> dict[str, float]:
         measured = ~np.isnan(self.rest)
         variances = {name: float(getattr(self, name)[measured].var()) for name in ("trend", "rhythm", "rest")}
         return {name: variance / sum(variances.values()) for name, variance in variances.items()}
 
+    @property
     def rhythm_share(self) -> float:
         """Of what the trend leaves."""
-        shares = self.shares()
+        shares = self.shares
         return shares["rhythm"] / (shares["rhythm"] + shares["rest"] + 1e-30)
 
 
@@ -68,17 +70,7 @@ def take_apart(scaled: Floats) -> Parts:
     strongest, rest = _strongest(lines), scaled - trend - rhythm
     kin = {cycles: size for cycles, size in lines.items() if _is_harmonic(cycles, strongest, len(scaled), (1, 2, 3))}
     season = _waves(len(scaled), kin)
-    return Parts(
-        trend,
-        rhythm,
-        rest,
-        season,
-        len(scaled) / strongest,
-        degree,
-        len(lines),
-        _skirts(rest, lines),
-        _resolution(scaled),
-    )
+    return Parts(trend, rhythm, rest, season, degree, len(lines), _skirts(rest, lines), _resolution(scaled))
 
 
 def _trend(values: Floats, most: int) -> tuple[Floats, int]:

@@ -96,7 +96,7 @@ def _of_one(series: pd.Series, model: VerdictModel) -> Diagnosis:
         dict(zip(CLASSES, (chances / chances.sum()).tolist(), strict=True)),
         reason + " It was read as an angle that wraps round." * (seen is not values),
         pd.DataFrame([check.row() for check in whole.checks], columns=witnesses.COLUMNS).round(4),
-        {name: round(share, 6) for name, share in parts.shares().items()},
+        {name: round(share, 6) for name, share in parts.shares.items()},
         pd.DataFrame(rows, columns=["start", "end", "verdict", *CLASSES]),
         components,
     )

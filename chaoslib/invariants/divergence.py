@@ -155,8 +155,13 @@ class Divergence:
         """That of some pairs' typical distance, over the same steps."""
         return float(slopes(self.steps[line.region].astype(float), typical(logs[:, line.region])))
 
-    def rise_after(self, step: int, row: int) -> float:
-        return float(np.nanmax(self.curves[row]) - np.interp(step, self.steps, self.curves[row]))
+    def discord(self, line: Line) -> float:
+        """How far the embeddings' slopes lie apart, relative to their common one."""
+        return float(np.ptp(slopes(self.steps[line.region].astype(float), self.curves[:, line.region])) / line.slope)
+
+    def rise_after(self, step: int) -> float:
+        """In the lowest dimension."""
+        return float(np.nanmax(self.curves[0]) - np.interp(step, self.steps, self.curves[0]))
 
 
 def steps_to_saturation(pairs: Neighbourhoods) -> Ints:

@@ -8,7 +8,7 @@ import numpy as np
 from chaoslib.errors import InputError
 from chaoslib.invariants import jacobians, sensitivity
 from chaoslib.invariants.divergence import Divergence
-from chaoslib.invariants.slopes import Line, slopes
+from chaoslib.invariants.slopes import Line
 from chaoslib.kernels.threads import in_threads
 from chaoslib.phase_space.choices import delay_and_theiler
 from chaoslib.phase_space.embedding import complete_times
@@ -64,16 +64,17 @@ def analyse(values: Floats, theiler: int | None) -> Analysis:
     vectors = len(complete_times(scaled, dims[-1], delay, at_least=theiler + 2))
     window = window_for(scaled, FILTER_CYCLES * cycle)
 
-    objection = ""
+    objection, error_ratio = "", math.nan
     if vectors < MIN_VECTORS:
         objection = f"Too few vectors can be followed: there are {vectors}, and {MIN_VECTORS} free of gaps are needed."
     else:
         leads = np.unique(np.minimum(delay * np.array([1, 2, 4, 8, 16]), len(scaled) // 10))
         local, linear = local_and_linear_error(scaled, dims[0] + 1, delay, theiler, leads, 9 * delay + 1)
-        if not (local < MAX_ERROR_RATIO * linear).any():
+        error_ratio = np.fmin.reduce(local / (linear + 1e-300))
+        if not error_ratio < MAX_ERROR_RATIO:
             objection = "Local maps forecast no better than a linear model, as for noise and for a plain rhythm."
     found = Divergence.of(scaled if objection else projected(scaled, window), dims, delay, theiler)
-    return Analysis(scaled, cycle, found, objection or _objection(found, scaled, window) or rate_by(found, "auto"))
+    return Analysis(scaled, cycle, found, objection or _objection(found, scaled, error_ratio) or rate_by(found, "auto"))
 
 
 def _state(values: Floats, length: int) -> Floats:
@@ -86,15 +87,15 @@ def _state(values: Floats, length: int) -> Floats:
     return scaled if scaled[0].size <= MAX_VARIABLES else principal_components(scaled, LEAST_SHARE)[:, :MAX_VARIABLES]
 
 
-def _objection(found: Divergence, measured: Floats, window: int) -> str:
+def _objection(found: Divergence, measured: Floats, error_ratio: float) -> str:
     if np.isnan(found.curves[:, :4]).any():
         return "Too few vectors can be followed for long enough between the gaps."
     # While the window still overlaps the one in which the neighbours were chosen, even noise seems to diverge.
-    if not found.rise_after((found.dims[0] - 1) * found.delay + 1, 0) > MIN_DIVERGENCE:
+    if not found.rise_after((found.dims[0] - 1) * found.delay + 1) > MIN_DIVERGENCE:
         return "Neighbours do not keep diverging: they stay close, as in regular motion, or jump apart, as in noise."
     if (line := _steady_rise(found)) is None:
         return "Neighbours diverge, but not at a steady exponential rate."
-    return sensitivity.objection(sensitivity.signs(found, line, measured, window))
+    return sensitivity.objection(sensitivity.signs(found, line, measured, error_ratio))
 
 
 def _steady_rise(found: Divergence) -> Line | None:
@@ -124,7 +125,7 @@ def rate_by(found: Divergence, method: str) -> Rate | str:
     # The weights are fitted: on familiar systems the interval holds the truth in 94% of the runs with an answer.
     margin = math.hypot(
         2.3 * blocks.std(ddof=1) / math.sqrt(len(blocks)) if len(blocks) > 2 else 0.7,
-        1.35 * np.ptp(slopes(times, found.curves[:, line.region])) / line.slope,
+        1.35 * found.discord(line),
         0.68 * min(abs(disagreement), 0.7),
         0.15 / rise,
         3.7 * line.misfit,

@@ -12,13 +12,14 @@ from tqdm.contrib.concurrent import process_map
 
 import chaoslib as cl
 from chaoslib.benchmark.families import PROCESSES, UNUSUAL_PROCESSES
-from chaoslib.systems import driven, processes
+from chaoslib.systems import driven, processes, rhythms
 
 DRAWS, LENGTHS, NOISES = 100, [1000, 2000, 4000, 6000], [0, 0.01, 0.05]
 
 
 KINDS = [processes.jittered_sine, processes.jittered_pulses, processes.refilled_tank, driven.kicked_cycle, band_passed]
 KINDS += [*PROCESSES, *UNUSUAL_PROCESSES]
+KINDS += [rhythms.electrocardiogram, rhythms.pulse_wave, rhythms.strides, rhythms.stick_slip]
 
 
 def shares(stream, kind):

@@ -11,9 +11,11 @@ from scipy.signal import lfilter
 import chaoslib as cl
 from chaoslib import benchmark
 from chaoslib.diagnosis.model import CLASSES, VerdictModel, fit_ensemble, read_model, shipped_model
+from chaoslib.diagnosis.shape_features import FLOOR
+from chaoslib.diagnosis.short_features import short_features
 from chaoslib.invariants.s_map import s_map_exponent, s_maps
 from chaoslib.kernels.recursions import LOGISTIC, noisy_map
-from chaoslib.systems import processes, rhythms, simulate, trajectory
+from chaoslib.systems import compositions, inventions, processes, rhythms, simulate, trajectory
 
 T = np.arange(3000)
 
@@ -101,7 +103,14 @@ def test_mixed_records_are_right_eight_times_in_ten(name):
 
 @pytest.mark.parametrize(
     "process",
-    [processes.spaced_pulses, processes.storms, processes.drifting_cycle, processes.garch, rhythms.electrocardiogram],
+    [
+        processes.spaced_pulses,
+        processes.storms,
+        processes.drifting_cycle,
+        processes.garch,
+        rhythms.electrocardiogram,
+        compositions.random_beats,
+    ],
 )
 def test_look_alikes_are_seldom_called_chaotic(process):
     assert sum(cl.diagnose(process(2000, np.random.default_rng(seed))).verdict == "chaotic" for seed in range(12)) <= 1
@@ -208,6 +217,28 @@ def test_the_jacobian_method_finds_rickers_exponent():
     assert s_map_exponent(simulate("ricker", 250)) == pytest.approx(cl.systems.verify("ricker").exponent, abs=0.08)
 
 
+def test_a_folding_map_foretells_its_future_and_hides_its_past():
+    found = short_features(unit(simulate("logistic", 200)))
+    assert np.exp(found["near past error 1"]) - FLOOR < 0.1
+    assert np.exp(found["future error -1"]) - FLOOR > 0.8
+
+
+def test_a_smooth_fit_gains_nothing_on_noise():
+    found = short_features(unit(noise(200)))
+    assert min(np.exp(found[f"{name} error {lead}"]) for name, lead in [("far past", 1), ("both sides", 0)]) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_invented_fluid_only_trades_energy_between_its_modes(seed):
+    rng = np.random.default_rng(seed)
+    system = inventions.random_fluid(rng)
+    parameters, state, rates = np.array(list(system.parameters.values())), noise(system.order), np.empty(system.order)
+    parameters[-2 * system.order :] = 0  # no friction and no drive
+    system.equations(0.0, state, parameters, rates)
+    assert np.abs(rates).max() > 0.01
+    assert state @ rates == pytest.approx(0, abs=1e-12)
+
+
 def test_the_sign_does_not_matter():
     x = noisy(simulate("rossler", 400), 0.3)
     assert cl.diagnose(-x).probabilities == cl.diagnose(x).probabilities
@@ -243,7 +274,14 @@ def test_no_mechanism_is_in_two_folds():
 
 
 @pytest.mark.parametrize(
-    ("regime", "least", "most"), [("laboratory", 500, 10_000), ("population", 50, 250), ("brief", 40, 250)]
+    ("regime", "least", "most"),
+    [
+        ("laboratory", 500, 10_000),
+        ("population", 50, 250),
+        ("brief", 40, 250),
+        ("invented", 250, 8000),
+        ("invented brief", 40, 250),
+    ],
 )
 def test_the_untidy_regimes_keep_their_lengths_and_labels(regime, least, most):
     for case in benchmark.cases(24, regime=regime):

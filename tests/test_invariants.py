@@ -7,7 +7,7 @@ from reference import autoregression, band_passed, noise, power_law, with_gaps, 
 
 import chaoslib as cl
 from chaoslib.invariants.slopes import straightest
-from chaoslib.systems import SYSTEMS, driven, processes, simulate
+from chaoslib.systems import SYSTEMS, driven, processes, rhythms, simulate
 
 T = np.arange(8000)
 NOISES = {
@@ -136,6 +136,8 @@ def test_a_long_record_says_how_much_of_it_was_used():
         processes.jittered_pulses,
         processes.refilled_tank,
         driven.kicked_cycle,
+        processes.wandering_tone,
+        rhythms.electrocardiogram,
         lambda n, rng: band_passed(n, rng.integers(1000)),
     ],
 )

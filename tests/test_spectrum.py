@@ -3,13 +3,9 @@ import pytest
 from reference import autoregression, with_gaps, with_noise
 
 import chaoslib as cl
+from chaoslib.benchmark.families import EQUATIONS
 from chaoslib.invariants.spectrum import kaplan_yorke
-from chaoslib.systems import System, simulate, trajectory
-
-
-def hyperchaotic_lorenz(t, state, parameters, out):
-    x, y, z, w = state
-    out[0], out[1], out[2], out[3] = 10 * (y - x) + w, 28 * x - y - x * z, x * y - 8 / 3 * z, -y * z - w
+from chaoslib.systems import simulate, trajectory
 
 
 def test_the_kaplan_yorke_formula():
@@ -43,7 +39,7 @@ def test_lorenz_from_data(dt, variables):
 
 
 def test_both_positive_exponents_of_hyperchaos():
-    flow = System("hyperchaos", "chaotic", hyperchaotic_lorenz, {}, ((1, 2),) * 4, 0.03, 0.003, 60)
+    flow = EQUATIONS["hyperchaotic_lorenz"]
     for system, x in [("henon_3d", simulate("henon_3d", 20_000)), (flow, trajectory(flow, 20_000))]:
         truth, dt = cl.lyapunov_spectrum(system).values, getattr(system, "dt", 1)
         assert truth[1] > 0.1

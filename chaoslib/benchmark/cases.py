@@ -25,8 +25,10 @@ REGIMES = {
     "laboratory": "500 to 10,000 points from 2 samples a cycle, with kicks, drifting parameters, trends and seasons",
     "population": "50, 100 or 250 counts of a population, with lognormal errors of up to 30%",
     "brief": "40 to 250 points of any family, noise up to 30%, flows at 3 to 10 samples a cycle",
+    "invented": "250 to 8,000 points from random equations and ingredients, as untidy, with noise up to 25%",
+    "invented brief": "40 to 250 points from the same, measured as in `brief` or counted as in `population`",
 }
-FAULT_CHANCE = {"long": 0.08, "short": 0.0, "wide": 0.15, "unusual": 0.1, "laboratory": 0.1, "brief": 0.06}
+FAULT_CHANCE = {"long": 0.08, "short": 0.0, "wide": 0.15, "brief": 0.06, "invented brief": 0.06}  # or else 0.1
 FORMULA_SHARE = 0.35
 MIN_CYCLES = 8
 TRIES_PER_FAMILY = 12
@@ -75,7 +77,8 @@ def case(number: int, *, regime: str = "wide", seed: int = 0) -> Case:
     regime = settings.choice("regime", regime, REGIMES)
     rng = settings.generator(seed, list(REGIMES).index(regime), settings.whole("number", number, least=0))
     label = LABELS[number % len(LABELS)]
-    draw = {"laboratory": _untidy, "brief": _untidy, "population": _counted}.get(regime, _tidy)
+    counted = regime == "population" or (regime == "invented brief" and rng.random() < 0.6)
+    draw = _counted if counted else _tidy if regime in ("long", "short", "wide", "unusual") else _untidy
     x, family, clean, noise, named = draw(regime, label, rng)
     details = len(x), noise, ", ".join(named), clean.samples_per_cycle, clean.exponent
     return Case(x, label, family.name, family.kind, regime, *details)
@@ -105,18 +108,23 @@ def _tidy(regime: str, label: str, rng: Generator) -> Drawn:
     x = standardised(clean.values)
     if regime == "unusual" and pool is families.CORE:
         x = standardised(faults.seen_indirectly(x, rng))
-    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE[regime]]
+    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE.get(regime, 0.1)]
     levels = 32 if regime == "short" else round(log_uniform(rng, 16, 512)) if "rounding" in named else 0
     return Drawn(faults.measured(x, noise, named, levels, rng), family, clean, noise, named)
 
 
 def _untidy(regime: str, label: str, rng: Generator) -> Drawn:
-    if regime == "brief":
+    brief, invented = "brief" in regime, "invented" in regime
+    if brief:
         n, noise = round(log_uniform(rng, 40, 250)), 0.3 * rng.random() ** 1.5
-        samples_per_cycle, pool = log_uniform(rng, 3, min(10, n / 10)), families.UNTIDY
+        samples_per_cycle = log_uniform(rng, 3, min(10, n / 10))
+        pool = families.INVENTED if invented else families.UNTIDY
         if rng.random() < 0.6:  # so few samples seldom hold enough cycles of a flow
             pool = {name: family for name, family in pool.items() if family.kind not in ("flow", "delay")}
-        pool = families.LABORATORY if label != "chaotic" and rng.random() < 0.15 else pool
+        pool = families.LABORATORY if label != "chaotic" and not invented and rng.random() < 0.15 else pool
+    elif invented:
+        n, noise = round(250 * 32 ** rng.random() ** 1.3), 0.25 * rng.random() ** 2
+        samples_per_cycle, pool = log_uniform(rng, 3, min(40, n / 15)), families.INVENTED
     else:
         n, noise = round(500 * 20 ** rng.random() ** 1.4), log_uniform(rng, 0.002, 0.15) * (rng.random() < 0.9)
         finest = min(150, n / (4 if label == "regular" else 15))
@@ -125,8 +133,8 @@ def _untidy(regime: str, label: str, rng: Generator) -> Drawn:
     family, clean = _draw(
         pool, label, n, samples_per_cycle, rng, 0.75 if pool is families.LABORATORY else FORMULA_SHARE
     )
-    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE[regime]]
-    named += [fault for fault, chance in faults.SURROUNDINGS.items() if regime != "brief" and rng.random() < chance]
+    named = [fault for fault in faults.FAULTS if rng.random() < FAULT_CHANCE.get(regime, 0.1)]
+    named += [fault for fault, chance in faults.SURROUNDINGS.items() if not brief and rng.random() < chance]
     if families.MECHANISMS[family.name] == "growth":  # whatever is not white on a trend counts as its dynamics
         named = [fault for fault in named if fault != "coloured noise" and fault not in faults.SURROUNDINGS]
     x = faults.in_surroundings(standardised(clean.values), named, rng)
@@ -142,8 +150,12 @@ def _untidy(regime: str, label: str, rng: Generator) -> Drawn:
 
 
 def _counted(regime: str, label: str, rng: Generator) -> Drawn:
-    n, noise = int(rng.choice([50, 100, 250])), rng.uniform(0, 0.3)
-    family, clean = _draw(families.POPULATION, label, n, 1, rng)
+    if regime == "population":
+        n, pool = int(rng.choice([50, 100, 250])), families.POPULATION
+    else:
+        n, pool = round(log_uniform(rng, 40, 250)), families.INVENTED_MAPS
+    noise = rng.uniform(0, 0.3)
+    family, clean = _draw(pool, label, n, 1, rng)
     x = clean.values if clean.values.min() >= 0 else np.exp(rng.uniform(0.2, 1) * standardised(clean.values))
     return Drawn(x * rng.lognormal(0, noise, n), family, clean, noise, [])
 

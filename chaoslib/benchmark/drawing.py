@@ -16,7 +16,7 @@ from chaoslib.systems.processes import log_uniform
 from chaoslib.systems.simulation import orbit
 from chaoslib.systems.system import System
 
-PILOT_SAMPLES = 5000
+PILOT_SAMPLES, GLANCE = 5000, 600
 # Exponents per cycle, or per step of a map. Between the outer two, even the equations leave the label in doubt.
 REGULAR_BELOW, CHAOTIC_FROM, CLEARLY_CHAOTIC = 0.015, 0.03, 0.06
 DRIFT_STEPS = 24
@@ -41,7 +41,10 @@ class Family:
 
 
 def from_equations(system: System, limits: tuple[str, float, float], also_regular: bool, untidy: bool) -> Family:
-    """An `untidy` system may be kicked by noise, its parameter may drift, and a sensor may blend its variables."""
+    """An `untidy` system may be kicked by noise, its parameter may drift, and a sensor may blend its variables.
+
+    Asked for a stochastic series, it gives a regular regime whose rhythm is lost under hard kicks.
+    """
     kind = "delay" if system in DELAY_SYSTEMS else "map" if system.is_map else "flow"
     parameter, low, high = limits
     angles = system.order // 2 if system in PENDULUMS else 0
@@ -59,8 +62,8 @@ def from_equations(system: System, limits: tuple[str, float, float], also_regula
             math.ceil(system.transient / system.dt),
         )
         pilot, growth = orbit(with_value(value), start, 0.0, PILOT_SAMPLES, float(system.dt), skipped, errors=1)
-        seen = pilot[PILOT_SAMPLES // 2 :, variable]
-        if not np.isfinite(pilot).all() or np.abs(pilot).max() > 1e4 or seen.std() < 1e-3:
+        seen, settles = pilot[PILOT_SAMPLES // 2 :, variable], label == "stochastic" and kind == "map"
+        if not np.isfinite(pilot).all() or np.abs(pilot).max() > 1e4 or (seen.std() < 1e-3 and not settles):
             return None
         peaks = int(np.count_nonzero((seen[1:-1] > seen[:-2]) & (seen[1:-1] >= seen[2:])))
         cycle = system.dt * (1 if kind == "map" else len(seen) / max(peaks, 1))
@@ -73,7 +76,10 @@ def from_equations(system: System, limits: tuple[str, float, float], also_regula
         values, kicks = np.array([value]), np.zeros((n, system.order))
         if untidy and rng.random() < 0.25:
             values = value + (high - low) * log_uniform(rng, 0.002, 0.03) * np.linspace(0, 1, DRIFT_STEPS)
-        if untidy and rng.random() < 0.5:
+        if label == "stochastic":
+            sizes = (pilot.std(axis=0) + 0.5 * settles * np.abs(pilot).mean(axis=0)) * math.sqrt(dt / cycle)
+            kicks = log_uniform(rng, 0.1, 0.6) * sizes * rng.standard_normal(kicks.shape)
+        elif untidy and rng.random() < 0.5:
             sizes = np.minimum(pilot.std(axis=0), 1 if angles else math.inf) * math.sqrt(dt / cycle)
             kicks = log_uniform(rng, 0.001, 0.025) * sizes * rng.standard_normal(kicks.shape)
         now = (skipped + PILOT_SAMPLES - 1) * system.dt
@@ -88,9 +94,38 @@ def from_equations(system: System, limits: tuple[str, float, float], also_regula
             seen = _pendulum_seen(states[:, -angles:], rng)
         elif untidy and kind == "flow" and not angles and rng.random() < 0.35:
             seen = states @ (rng.standard_normal(system.order) / (states.std(axis=0) + 1e-3))
+        if label == "stochastic" and (growth.mean() * cycle / dt > REGULAR_BELOW or _is_rhythmic(seen)):
+            return None
         return Clean(seen, exponent, math.nan if kind == "map" else cycle / dt) if seen.std() > 1e-3 else None
 
     return Family(system.name, kind, ("chaotic", "regular") if also_regular else ("chaotic",), draw)
+
+
+def from_inventor(inventor: Callable[[Generator], System], kind: str) -> Family:
+    """Most of its regular series come from systems that a slightly different drive makes chaotic."""
+
+    def draw(n: int, samples_per_cycle: float, label: str, rng: Generator) -> Clean | None:
+        stretches = label == "chaotic" or (label == "regular" and rng.random() < 0.7)
+        while _stretches_at_a_glance(system := inventor(rng), rng) is not stretches:
+            pass
+        family = from_equations(system, ("a", 0.7, 1.3), also_regular=True, untidy=True)
+        return next(filter(None, (family.draw(n, samples_per_cycle, label, rng) for _ in range(3))), None)
+
+    return Family(inventor.__name__, kind, ("chaotic", "regular", "stochastic"), draw)
+
+
+def _stretches_at_a_glance(system: System, rng: Generator) -> bool | None:
+    """From a run far shorter than the pilot; None if it escapes or, being a flow, comes to rest."""
+    states, growth = orbit(system, rng.uniform(*np.array(system.start_box).T), 0.0, GLANCE, system.dt, GLANCE // 2, 1)
+    if not (np.abs(states).max() < 100 and (system.is_map or states[-GLANCE // 4 :, 0].std() > 0.01)):
+        return None
+    return bool(growth.sum() > 4)
+
+
+def _is_rhythmic(values: Floats) -> bool:
+    """Whether its strongest few frequencies leave too little of the variance to chance."""
+    power = np.sort(np.abs(np.fft.rfft((values - values.mean()) * np.hanning(len(values)))) ** 2)
+    return bool(power[: -min(len(values) // 25 + 1, 8)].sum() < CHANCE_SHARES["stochastic"][0] * power.sum())
 
 
 def _run(stages: list[System], state: Floats, now: float, dt: float, kicks: Floats) -> tuple[Floats, Floats]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from chaoslib.benchmark.drawing import Family, from_equations, from_formula, from_process, from_rhythm
-from chaoslib.systems import SYSTEMS, driven, processes, regular, rhythms
+from chaoslib.benchmark.drawing import Family, from_equations, from_formula, from_inventor, from_process, from_rhythm
+from chaoslib.systems import SYSTEMS, compositions, driven, inventions, processes, regular, rhythms
 from chaoslib.systems.flows import FLOWS
 from chaoslib.systems.laboratory import APPARATUS, PENDULUMS
 from chaoslib.systems.populations import POPULATIONS
@@ -67,6 +67,8 @@ POPULATION_PROCESSES = (
     processes.power_law, processes.cycle_times_noise, processes.counts, driven.threshold_autoregression,
     driven.noisy_stable_map,
 )
+MAP_INVENTORS = (inventions.random_community, inventions.random_recurrence)
+FLOW_INVENTORS = (inventions.random_oscillator, inventions.random_fluid, inventions.random_circuit)
 # Near twins, which a fair test holds out together. Any other family is a mechanism of its own.
 TWINS = {
     "one hump": "logistic sine_map gauss_map coupled_logistic",
@@ -76,29 +78,29 @@ TWINS = {
     "quadratic folds": "henon henon_3d",
     "two humps": "cubic holmes",
     "broken circles": "burgers delayed_logistic predator_prey grazed_prey tinkerbell",
-    "stages": "two_stages flour_beetles",
+    "stages": "two_stages flour_beetles random_community",
     "bursting": "rulkov chialvo hindmarsh_rose food_chain",
     "delays": "mackey_glass ikeda_delay",
     "two lobes": "lorenz chen shimizu_morioka rucklidge rikitake burke_shaw sprott_b sprott_c hyperchaotic_lorenz",
     "one scroll": "rossler coupled_rosslers sprott_f sprott_g sprott_j sprott_k sprott_p sprott_q",
-    "jerk": "genesio_tesi absolute_jerk sprott_l sprott_m sprott_o sprott_r sprott_s colpitts",
+    "jerk": "genesio_tesi absolute_jerk sprott_l sprott_m sprott_o sprott_r sprott_s colpitts random_circuit",
     "two scrolls": "chua double_scroll arneodo",
-    "forced springs": "duffing ueda forced_van_der_pol fluttering_beam",
+    "forced springs": "duffing ueda forced_van_der_pol fluttering_beam random_oscillator",
     "forced pendulums": "driven_pendulum forced_rotor shaken_pendulum",
     "conservative": "double_pendulum quartic_well nose_hoover",
     "waves": "periodic_wave cornered_wave periodic_bursts",
     "tori": "sum_of_tones bent_torus",
     "fading": "fading_wave ringing_modes settling_cycle",
-    "gliding": "damped_pendulum hardening_spring gliding_tone slowly_changing_wave",
+    "gliding": "damped_pendulum hardening_spring gliding_tone slowly_changing_wave random_motion",
     "growth": "exponential_change power_growth logistic_growth overdamped_return",
     "rhythm and chance": "tide demand season_and_weather cycle_plus_red_noise cycle_times_noise",
     "autoregressions": "red_noise arma narrow_band changing_variance",
     "walks": "random_walk power_law clock_error",
     "runoff": "rainfall storms seasonal_river",
     "pulses": "random_pulses spaced_pulses",
-    "beats": "heartbeat electrocardiogram pulse_wave strides",
+    "beats": "heartbeat electrocardiogram pulse_wave strides random_beats",
     "jitter": "independent_cycles jittered_sine jittered_pulses",
-    "wandering phase": "drifting_cycle wandering_tone",
+    "wandering phase": "drifting_cycle wandering_tone random_wobble",
     "noisy cycles": "noisy_van_der_pol noisy_hopf noisy_rossler_cycle",
     "loads": "refilled_tank stick_slip",
     "random factors": "garch bilinear bursts",
@@ -128,7 +130,14 @@ LABORATORY = _pool(
 )
 UNTIDY = CORE | UNUSUAL | _pool(RANGES | UNUSUAL_RANGES | POPULATION_RANGES, untidy=True)
 POPULATION = _pool(POPULATION_RANGES, map(from_process, POPULATION_PROCESSES))
-FAMILIES = CORE | UNUSUAL | LABORATORY | POPULATION
+INVENTED_MAPS = _pool({}, [from_inventor(inventor, "map") for inventor in MAP_INVENTORS])
+INVENTED = INVENTED_MAPS | _pool(
+    {},
+    [from_inventor(inventor, "flow") for inventor in FLOW_INVENTORS],
+    map(from_process, (compositions.random_cascade, compositions.random_beats, compositions.random_wobble)),
+    [from_formula(compositions.random_motion)],
+)
+FAMILIES = CORE | UNUSUAL | LABORATORY | POPULATION | INVENTED
 MECHANISMS = {name: name for name in FAMILIES} | {
     name: mechanism for mechanism, names in TWINS.items() for name in names.split()
 }

@@ -8,16 +8,19 @@ import numpy as np
 
 from chaoslib.diagnosis.shape_features import small_log
 from chaoslib.invariants import divergence, jacobians
-from chaoslib.phase_space.autocorrelation import autocorrelation
+from chaoslib.invariants.sensitivity import FAR_THINNING
 from chaoslib.phase_space.embedding import complete_times
 from chaoslib.phase_space.predictability import linear_errors, local_errors
+from chaoslib.phase_space.projection import MAP_WINDOW, projected
+from chaoslib.series.gaps import fullest_part, in_gap
 from chaoslib.series.gate import Floats, Ints, normal_scores, standardised
 
 LEADS = np.array([1, 2, 4, 8, 16, 48, 160])
-STEPS = np.array([0, 4, 8, 14, 22, 32, 48, 72, 108, 160, 240])
+STEPS = np.array([0, 4, 8, 14, 22, 36, 60, 108])
 REFERENCES = 350
 MIN_REFERENCES = 30
 THEILER = 8
+CLEANED_SAMPLES = 2500
 
 
 def leads_for(scaled: Floats) -> Ints:
@@ -37,34 +40,61 @@ def forecast_features(scaled: Floats, unrhythmic: Floats, delay: int) -> dict[st
     embeddings = {"plane": (2, 1), "short": (4, 1), "dense": (8, 1), "wide": (4, delay), "long": (12, delay - 1)}
     for name, (dim, step) in embeddings.items():
         found |= {f"{name} {what}": value for what, value in _in_embedding(scaled, dim, step, leads).items()}
-    # Linear Gaussian noise is as predictable backwards as forwards, and a dissipative system is not.
-    found |= {
-        f"backward {what}": value for what, value in _in_embedding(scaled[::-1].copy(), 4, delay - 1, leads).items()
-    }
     # Ranks open up the quiet stretches between bursts, in which a distance is otherwise next to nothing.
     ranked = standardised(normal_scores(scaled))
     found |= _by_lead("ranked linear", small_log(linear_errors(ranked, 16, leads)))
     found |= {f"ranked {what}": value for what, value in _in_embedding(ranked, 3, delay - 1, leads).items()}
-    return found | _growth_features(scaled, ranked, delay)
+    return found | _stretching_features(scaled, ranked, delay) | _cleaned_features(scaled, delay)
 
 
-def _growth_features(scaled: Floats, ranked: Floats, delay: int) -> dict[str, float]:
-    """The raw material of `largest_lyapunov`, without its guards."""
+def _stretching_features(scaled: Floats, ranked: Floats, delay: int) -> dict[str, float]:
+    """The raw material of `largest_lyapunov` and of its signs of chance."""
     maps = [(scaled, 1, 1), (scaled, 2, 1), (scaled, 4, 1), (scaled, 3, delay), (scaled, 5, delay), (ranked, 2, 1)]
-    stretching, curve = np.full(len(maps), np.nan), np.full(len(STEPS), np.nan)
-    if min(len(complete_times(scaled, 6, step, ahead=step)) for step in (1, delay)) > 2 * MIN_REFERENCES:
-        for place, (values, dim, step) in enumerate(maps):
-            growth = jacobians.by_regression(values, dim, step, THEILER, count=20, most=250)
-            stretching[place] = np.arcsinh(20 * growth.mean()) if len(growth) else np.nan
-        smooth = bool(autocorrelation(scaled, 1)[1] > 0.3)
-        pairs = divergence.neighbourhoods(scaled, 6, delay if smooth else 1, THEILER, 1, smooth, references=300)
-        curve = divergence.typical(
-            pairs.log_distances(np.minimum(STEPS, len(scaled) // 4), np.arange(len(pairs.references)))
-        )
-    return {
-        **{f"stretching {place}": value for place, value in enumerate(stretching)},
-        **{f"divergence {STEPS[place]}": small_log(np.exp(curve[place])) for place in (0, 2, 4, 5, 6, 7, 8, 9, 10)},
+    found = {f"stretching {place}": _stretching(*design) for place, design in enumerate(maps)}
+    near, far = (_pair_distances(scaled, delay, thinning) for thinning in (1, FAR_THINNING))
+    for step, own, distant in zip(STEPS, near.T, far.T, strict=True):
+        measures = {"": own.mean(), " far": distant.mean(), " varies": own.std(), " kept": _covariance(near[:, 0], own)}
+        found |= {f"divergence {step}{what}": value for what, value in measures.items()}
+    return found
+
+
+def _cleaned_features(scaled: Floats, delay: int) -> dict[str, float]:
+    """The same after noise reduction, which takes white noise off an attractor, and part of the motion off all else."""
+    scaled = scaled[fullest_part(scaled, CLEANED_SAMPLES)]
+    step = _flow_delay(scaled, delay)
+    cleaned = projected(scaled, 8 * step if step > 1 else MAP_WINDOW, passes=1)
+    removed = np.nan_to_num(scaled - cleaned)
+    found = {
+        "by": small_log(removed.std()),
+        **{f"by memory {lag}": removed[lag:] @ removed[:-lag] / (removed @ removed + 1e-9) for lag in (1, 2, 4)},
+        **_in_embedding(cleaned, 5, step, leads_for(scaled)),
+        "stretching": _stretching(cleaned, 5, step),
     }
+    curve = divergence.typical(_pair_distances(cleaned, delay, 1))
+    found |= {f"divergence {ahead}": distance for ahead, distance in zip(STEPS, curve, strict=True)}
+    return {f"cleaned {what}": value for what, value in found.items()}
+
+
+def _flow_delay(scaled: Floats, delay: int) -> int:
+    """1 for a map."""
+    return delay if np.nansum(scaled[1:] * scaled[:-1]) > 0.3 * np.nansum(scaled * scaled) else 1
+
+
+def _stretching(scaled: Floats, dim: int, delay: int) -> float:
+    if len(complete_times(scaled, dim, delay, ahead=delay)) <= 2 * MIN_REFERENCES:
+        return np.nan
+    growth = jacobians.by_regression(scaled, dim, delay, THEILER, count=20, most=250)
+    return float(np.arcsinh(20 * growth.mean())) if len(growth) else np.nan
+
+
+def _pair_distances(scaled: Floats, delay: int, thinning: int) -> Floats:
+    """A row of logs for each pair of neighbours that lasts, and a column for each of STEPS."""
+    step, logs = _flow_delay(scaled, delay), np.empty((0, len(STEPS)))
+    if len(complete_times(scaled, 5, step)) > 2 * MIN_REFERENCES:
+        pairs = divergence.neighbourhoods(scaled, 5, step, THEILER, 1, step > 1, 250, thinning)
+        logs = pairs.log_distances(np.minimum(STEPS, len(scaled) // 4), np.arange(len(pairs.references)))
+    logs = logs[~in_gap(logs)]
+    return small_log(np.exp(logs)) if len(logs) >= 10 else np.full((1, len(STEPS)), np.nan)
 
 
 def _in_embedding(scaled: Floats, dim: int, delay: int, leads: Ints) -> dict[str, float]:

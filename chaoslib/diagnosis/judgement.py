@@ -17,10 +17,11 @@ from chaoslib.series.gate import Floats
 MIN_VALUES = 40
 # Calling something chaotic that is not is the worst error, so that verdict needs more.
 CHAOTIC_FROM, OTHERS_FROM, DOUBT_FROM = 0.75, 0.45, 0.45
+SHORT_CHAOTIC_FROM = 0.6  # the short networks were tempered on look-alikes that measured records seldom match
 THIN_RECORD_DOUBT = 0.15
 EXPONENT_FROM = 0.02
 # Measured on held-out mechanisms: what an exponent does to the odds of chaos, and its want in a long record.
-EXPONENT_ODDS, NO_EXPONENT_ODDS, LONG_RECORD = 6.0, 0.6, 1500
+EXPONENT_ODDS, NO_EXPONENT_ODDS, LONG_RECORD = 10.0, 0.5, 1500
 UNKNOWN, REGULAR = np.full(len(CLASSES), 1 / 3), np.array([0.0, 1.0, 0.0])
 
 
@@ -50,8 +51,12 @@ class CaseForChaos:
         return self.needs if self.exponent is None else [*self.needs, self.exponent]
 
     @property
+    def is_proposed(self) -> bool:
+        return bool(self.chances[0] >= (SHORT_CHAOTIC_FROM if is_short(self.view.parts.rest) else CHAOTIC_FROM))
+
+    @property
     def holds(self) -> bool:
-        return bool(self.chances[0] >= CHAOTIC_FROM and all(check.holds for check in self.needs))
+        return self.is_proposed and all(check.holds for check in self.needs)
 
     @property
     def has_exponent(self) -> bool:
@@ -121,7 +126,7 @@ def _doubt(case: CaseForChaos, chances: Floats) -> str:
     """Why a series that is not shown to be chaotic cannot be called anything else, if it cannot."""
     found, failed = case.view.features, [check for check in case.needs if not check.holds]
     remedy, cycles = "A longer or cleaner record would settle it.", witnesses.cycles(found).value
-    if chances[0] >= CHAOTIC_FROM:
+    if case.is_proposed:
         lacking = f"holds under {MIN_CYCLES} cycles" if failed[0].name == "cycles" else f"shows {failed[0].outcome}"
         return f"The networks take it for chaos, but it {lacking}. {remedy}"
     if case.has_exponent:

@@ -121,6 +121,7 @@ def _trained(inputs: np.ndarray, codes: np.ndarray, rng: np.random.Generator) ->
         network.partial_fit(inputs[order], codes[order], classes=range(len(CLASSES)))
         history.append([array.astype(float) for array in network.coefs_ + network.intercepts_])
     arrays = [np.mean(versions, axis=0).round(DIGITS) + 0.0 for versions in zip(*history[EPOCHS // 2 :], strict=True)]
+    arrays[-1] = (arrays[-1] - np.log(np.bincount(codes) / len(codes))).round(DIGITS)  # as if the classes were equal
     return list(zip(arrays[: len(LAYERS) + 1], arrays[len(LAYERS) + 1 :], strict=True))
 
 

@@ -3,13 +3,26 @@
 import numpy as np
 
 from chaoslib.diagnosis.shape_features import small_log
-from chaoslib.invariants.s_map import s_maps
+from chaoslib.invariants.s_map import MIN_STATES, s_maps
 from chaoslib.phase_space.autocorrelation import autocorrelation
+from chaoslib.phase_space.embedding import spread_rows
+from chaoslib.series.gaps import in_gap
 from chaoslib.series.gate import Floats, normal_scores, standardised
+from chaoslib.series.regression import ridge
 
 THETAS, LEADS = (0, 3, 9), (1, 2, 4)
 DIMS = {"plain": (1, 2, 3), "log": (1, 2, 3), "ranked": (1, 2, 5)}
 LONGEST_PERIOD = 32
+# The offsets in time that a smooth function is given, how fast their weight fades, and those that it is to give.
+SMOOTH_FITS = {
+    "near past": ((0, -1, -2), 0.6, (1, 2, 3, 4)),
+    "far past": ((0, -1, -2, -3, -4, -5), 0.8, (1, 2, 3, 4)),
+    "future": ((0, 1, 2), 0.6, (-1, -2)),
+    "both sides": ((-1, 1), 1.0, (0,)),
+    "both sides, twice": ((-1, 1, -2, 2), 0.85, (0,)),
+    "both sides, apart": ((-2, 2, -3, 3), 0.85, (0,)),
+}
+BUMPS = 40
 
 
 def short_features(scaled: Floats) -> dict[str, float]:
@@ -23,6 +36,8 @@ def short_features(scaled: Floats) -> dict[str, float]:
     found: dict[str, float] = {
         f"quantile {share}": np.nanquantile(scaled, share) for share in (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
     }
+    for name, design in SMOOTH_FITS.items():
+        found |= {f"{name} {what}": value for what, value in _smooth_fit(scaled, *design).items()}
     for name, values in scales.items():
         found |= {f"{name} {what}": value for what, value in _periodicity(values).items()}
         for dim in DIMS[name]:
@@ -36,6 +51,32 @@ def short_features(scaled: Floats) -> dict[str, float]:
                     own["error carries"] = np.mean(fit.errors[:, 0] * fit.errors[:, 1]) / (sizes[0] * sizes[1] + 1e-9)
                 found |= {f"{name} {dim} {theta} {what}": value for what, value in own.items()}
     return found
+
+
+def _smooth_fit(values: Floats, known: tuple[int, ...], fading: float, sought: tuple[int, ...]) -> dict[str, float]:
+    """The errors of a plane plus Gaussian bumps, each value left out in turn.
+
+    Measurement noise is all that both sides leave unexplained, while a folding map hides its past.
+    """
+    offsets, weights = np.array(known + sought), fading ** np.arange(len(known))
+    table = values[np.arange(-offsets.min(), len(values) - offsets.max())[:, None] + offsets]
+    table, errors = table[~in_gap(table)], np.full((1, len(sought)), np.nan)
+    if len(table) >= MIN_STATES:
+        states, outcomes = table[:, : len(known)] * weights / np.linalg.norm(weights), table[:, len(known) :]
+        # Evenly spaced times could all fall on one phase of a cycle.
+        spread = spread_rows(len(states), min(BUMPS, len(states) // 3))
+        centres = states[np.argsort(states[:, 0], kind="stable")[spread]]
+        bumps = np.exp(-1.5 * ((states[:, None] - centres) ** 2).sum(axis=2))
+        terms = np.column_stack([bumps, states, np.ones(len(states))])
+        blends = terms @ ridge(terms, np.eye(len(terms)), 0.01)
+        errors = (outcomes - blends @ outcomes) / (1 - np.diag(blends))[:, None]
+    sizes, typical = np.sqrt((errors**2).mean(axis=0)), small_log(errors).mean(axis=0)
+    carried = errors[:, 0] @ errors / len(errors) / (sizes[0] * sizes + 1e-9)
+    return {
+        **{f"error {offset}": small_log(size) for offset, size in zip(sought, sizes, strict=True)},
+        **{f"typical error {offset}": size for offset, size in zip(sought, typical, strict=True)},
+        **{f"error carries to {offset}": share for offset, share in zip(sought[1:], carried[1:], strict=True)},
+    }
 
 
 def _periodicity(values: Floats) -> dict[str, float]:

@@ -172,6 +172,21 @@ def test_a_steady_record_and_one_that_fades_into_noise_have_one_regime():
         assert found.windows[["start", "end", "verdict"]].to_numpy().tolist() == [[0, 2999, found.verdict]]
 
 
+def test_the_lasers_long_spirals_are_lulls_in_its_chaos_and_no_regimes():
+    assert cl.diagnose(cl.datasets.load("laser")[:1000]).verdict == "chaotic"
+
+
+def test_a_few_of_those_spirals_are_seldom_called_stochastic():
+    pieces = cl.datasets.load("laser").to_numpy()[:10_000].reshape(-1, 400)
+    assert sum(cl.diagnose(piece).verdict == "stochastic" for piece in pieces) <= 3
+
+
+@pytest.mark.parametrize("period", [20, 100])
+def test_a_steady_cycle_beside_chaos_is_a_regime(period):
+    found = cl.diagnose(np.append(lorenz(3000, 0), np.sin(2 * np.pi * T[:1000] / period)))
+    assert list(found.windows["verdict"]) == ["chaotic", "regular"]
+
+
 def biased(**changes):
     return VerdictModel(dataclasses.replace(shipped_model().long, **changes), shipped_model().short)
 

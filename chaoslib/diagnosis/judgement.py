@@ -14,12 +14,12 @@ from chaoslib.results.figures import percent
 from chaoslib.results.units import counted
 from chaoslib.series.gate import Floats
 
-MIN_VALUES = 40
+MIN_VALUES, MIN_DEPARTURES = 40, 5
 # Calling something chaotic that is not is the worst error, so that verdict needs more.
 CHAOTIC_FROM, OTHERS_FROM, DOUBT_FROM = 0.75, 0.45, 0.45
 SHORT_CHAOTIC_FROM = 0.6  # the short networks were tempered on look-alikes that measured records seldom match
-THIN_RECORD_DOUBT = 0.15
-EXPONENT_FROM = 0.02
+THIN_RECORD_DOUBT, CLEAR_DETERMINISM = 0.15, 0.5
+NEGLIGIBLE_CHAOS = 0.02
 # Measured on held-out mechanisms: what an exponent does to the odds of chaos, and its want in a long record.
 EXPONENT_ODDS, NO_EXPONENT_ODDS, LONG_RECORD = 10.0, 0.5, 1500
 UNKNOWN, REGULAR = np.full(len(CLASSES), 1 / 3), np.array([0.0, 1.0, 0.0])
@@ -27,7 +27,10 @@ UNKNOWN, REGULAR = np.full(len(CLASSES), 1 / 3), np.array([0.0, 1.0, 0.0])
 
 @dataclass(frozen=True)
 class Judgement:
-    """`chances` are in the order of CLASSES. `prepared` is None where there was nothing to measure."""
+    """`chances` are in the order of CLASSES. `prepared` is None where there was nothing to measure.
+
+    `may_be_a_lull` says that chaos can look like this for as long, as it does while it spirals out from a cycle.
+    """
 
     verdict: str
     chances: Floats
@@ -35,6 +38,7 @@ class Judgement:
     checks: list[Check]
     parts: Parts
     prepared: Prepared | None = None
+    may_be_a_lull: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,9 @@ def judge(values: Floats, model: VerdictModel) -> Judgement:
     length = Check("measured values", measured, MIN_VALUES, measured >= MIN_VALUES, ("enough", "too few"), "")
     if not length.holds:
         reason = f"{measured} values are too few to tell. {MIN_VALUES} are the least, and 1,000 usually settle it."
+        return Judgement("inconclusive", UNKNOWN, reason, [length], parts)
+    if (departures := measured - np.unique(values[~np.isnan(values)], return_counts=True)[1].max()) < MIN_DEPARTURES:
+        reason = f"It is constant but for {counted(departures, 'value')}. A record that varies more would settle it."
         return Judgement("inconclusive", UNKNOWN, reason, [length], parts)
     seen = views(parts)
     if (whole := next(seen, None)) is None:
@@ -107,7 +114,13 @@ def judge(values: Floats, model: VerdictModel) -> Judgement:
     else:
         verdict, reason = "stochastic", _why_stochastic(plain, nonlinear)
     checks = [length, trend, rhythm, *case.checks, nonlinear, familiar]
-    return Judgement(verdict, chances, reason, checks, parts, prepared)
+    orderly = not trend.holds and (chances[1] > chances[2] or plain.needs[0].value < CLEAR_DETERMINISM)
+    lull = (
+        verdict != "chaotic"
+        and orderly
+        and 0 < witnesses.cycles(found).value < (MIN_CYCLES if rhythm.holds else SOME_CYCLES)
+    )
+    return Judgement(verdict, chances, reason, checks, parts, prepared, bool(lull))
 
 
 def _case_for_chaos(view: View, ensemble: Ensemble) -> CaseForChaos:
@@ -115,7 +128,7 @@ def _case_for_chaos(view: View, ensemble: Ensemble) -> CaseForChaos:
     chances, needs = ensemble.probabilities(found), [witnesses.determinism(found), witnesses.sensitivity(found)]
     if not is_short(view.parts.rest):
         needs.append(witnesses.cycles(found))
-        if chances[0] > EXPONENT_FROM and all(check.holds for check in needs):
+        if chances[0] > NEGLIGIBLE_CHAOS and all(check.holds for check in needs):
             exponent = witnesses.exponent(view.prepared.scaled, view.prepared.step)
             long = len(view.prepared.scaled) >= LONG_RECORD
             chances[0] *= EXPONENT_ODDS if exponent.holds else NO_EXPONENT_ODDS if long else 1
@@ -138,6 +151,8 @@ def _doubt(case: CaseForChaos, chances: Floats) -> str:
     thin = (clean or few or witnesses.is_even_motion(case.view)) and cycles < SOME_CYCLES
     if chances[2] >= chances[1] and ((clean and few) or (thin and chances[0] > THIN_RECORD_DOUBT)):
         return f"It looks random, but smooth motion of {counted(cycles, 'cycle')} can hide a law. Hundreds would not."
+    if chances[2] >= chances[1] and witnesses.swells(found) < FEW_CYCLES and chances[0] > NEGLIGIBLE_CHAOS:
+        return "It looks random, but its swing swells and fades too seldom to show a law. A longer record would."
     return ""
 
 

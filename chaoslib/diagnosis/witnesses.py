@@ -105,6 +105,12 @@ def cycles(found: Found) -> Check:
     return Check("cycles", count, MIN_CYCLES, count >= MIN_CYCLES, ("enough", "too few to show chaos"), "")
 
 
+def swells(found: Found) -> float:
+    """How many independent cycles an oscillation is worth whose swing changes slowly; otherwise infinite."""
+    memory = min(found["cycle height follows"], 0.98)
+    return cycles(found).value * (1 - memory) / (1 + memory) if _is_long(found) and memory > 0.55 else math.inf
+
+
 def steady_rhythm(found: Found) -> Check:
     wanders = RHYTHM_SHARE <= found["rhythm"] < ALL_BUT_EXACT and found["rhythm skirts"] > MAX_SKIRTS
     comment = "Of the variance beside the trend." + " The rest lies mostly beside its lines." * bool(wanders)

@@ -58,7 +58,7 @@ def random_beats(n: int, rng: Generator) -> Floats:
 
     beats = heights[:, None] * np.where(odd[:, None], rng.uniform(-1, 2) * shape(2 * sharpness), shape(sharpness))
     inside = (times >= 0) & (times < n)
-    wave = np.bincount(times[inside].astype(int), beats[inside], n)
+    wave = np.bincount(times[inside].astype(int), beats[inside], n).astype(float)
     wave = standardised(lfilter([1], [1, -np.exp(-1 / (period * log_uniform(rng, 0.002, 0.4)))], wave))
     baseline = np.interp(np.arange(n), np.sort(onsets), breathing) * rng.random()
     baseline = gaussian_filter1d(baseline, period / 3) + wander(n, period * log_uniform(rng, 0.7, 10), rng)

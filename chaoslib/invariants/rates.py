@@ -95,7 +95,7 @@ def _objection(found: Divergence, measured: Floats, error_ratio: float) -> str:
         return "Neighbours do not keep diverging: they stay close, as in regular motion, or jump apart, as in noise."
     if (line := _steady_rise(found)) is None:
         return "Neighbours diverge, but not at a steady exponential rate."
-    return sensitivity.objection(sensitivity.signs(found, line, measured, error_ratio))
+    return sensitivity.objection(sensitivity.signs(found, line, measured, error_ratio), len(measured))
 
 
 def _steady_rise(found: Divergence) -> Line | None:

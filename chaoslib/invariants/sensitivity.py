@@ -19,6 +19,7 @@ FAR_REFERENCES, FAR_THINNING = 600, 8
 REGRESSION_STEPS, REGRESSION_NEIGHBOURS = 800, 32
 FORECASTS = 400
 MAX_DOUBT = 1.01  # no kind of noise passed it in over 4% of the runs that set the weights
+MAX_SHORT_DOUBT, SHORT = 0.93, 1000  # in fewer samples, a noisy cycle shows less of what gives it away
 
 
 class Sign(NamedTuple):
@@ -49,10 +50,10 @@ SIGNS = {
 }
 
 
-def objection(signs: dict[str, float]) -> str:
+def objection(signs: dict[str, float], length: int) -> str:
     """The least usual sign that chance parts the neighbours, if all of them together weigh enough."""
     doubts = {name: SIGNS[name].doubt(value) for name, value in signs.items()}
-    if sum(doubts.values()) < MAX_DOUBT:
+    if sum(doubts.values()) < (MAX_SHORT_DOUBT if length < SHORT else MAX_DOUBT):
         return ""
     worst = max(doubts, key=lambda name: doubts[name] - SIGNS[name].doubt(SIGNS[name].usual))
     return f"Neighbours part, but chance can explain it: {SIGNS[worst].objection}."

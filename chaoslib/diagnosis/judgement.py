@@ -17,7 +17,7 @@ from chaoslib.series.gate import Floats
 MIN_VALUES, MIN_DEPARTURES = 40, 5
 # Calling something chaotic that is not is the worst error, so that verdict needs more.
 CHAOTIC_FROM, OTHERS_FROM, DOUBT_FROM = 0.75, 0.45, 0.45
-SHORT_CHAOTIC_FROM = 0.6  # the short networks were tempered on look-alikes that measured records seldom match
+SHORT_CHAOTIC_FROM = 0.6  # short measured records seldom reach even this
 THIN_RECORD_DOUBT, CLEAR_DETERMINISM = 0.15, 0.5
 NEGLIGIBLE_CHAOS = 0.02
 # Measured on held-out mechanisms: what an exponent does to the odds of chaos, and its want in a long record.

@@ -181,7 +181,7 @@ def test_a_few_of_those_spirals_are_seldom_called_stochastic():
     assert sum(cl.diagnose(piece).verdict == "stochastic" for piece in pieces) <= 3
 
 
-@pytest.mark.parametrize("period", [20, 100])
+@pytest.mark.parametrize("period", [20, 100, 200])
 def test_a_steady_cycle_beside_chaos_is_a_regime(period):
     found = cl.diagnose(np.append(lorenz(3000, 0), np.sin(2 * np.pi * T[:1000] / period)))
     assert list(found.windows["verdict"]) == ["chaotic", "regular"]

@@ -29,7 +29,7 @@ UNKNOWN, REGULAR = np.full(len(CLASSES), 1 / 3), np.array([0.0, 1.0, 0.0])
 class Judgement:
     """`chances` are in the order of CLASSES. `prepared` is None where there was nothing to measure.
 
-    `may_be_a_lull` says that chaos can look like this for as long, as it does while it spirals out from a cycle.
+    It holds about `cycles`, and chaos can look like it for up to `longest_lull` cycles, as while it spirals outwards.
     """
 
     verdict: str
@@ -38,7 +38,8 @@ class Judgement:
     checks: list[Check]
     parts: Parts
     prepared: Prepared | None = None
-    may_be_a_lull: bool = False
+    cycles: float = 0.0
+    longest_lull: int = 0
 
 
 @dataclass(frozen=True)
@@ -115,12 +116,9 @@ def judge(values: Floats, model: VerdictModel) -> Judgement:
         verdict, reason = "stochastic", _why_stochastic(plain, nonlinear)
     checks = [length, trend, rhythm, *case.checks, nonlinear, familiar]
     orderly = not trend.holds and (chances[1] > chances[2] or plain.needs[0].value < CLEAR_DETERMINISM)
-    lull = (
-        verdict != "chaotic"
-        and orderly
-        and 0 < witnesses.cycles(found).value < (MIN_CYCLES if rhythm.holds else SOME_CYCLES)
-    )
-    return Judgement(verdict, chances, reason, checks, parts, prepared, bool(lull))
+    cycles = witnesses.cycles(found).value * len(prepared.whole) / len(prepared.scaled)
+    lull = (MIN_CYCLES if rhythm.holds else SOME_CYCLES) if verdict != "chaotic" and orderly and cycles else 0
+    return Judgement(verdict, chances, reason, checks, parts, prepared, cycles, lull)
 
 
 def _case_for_chaos(view: View, ensemble: Ensemble) -> CaseForChaos:

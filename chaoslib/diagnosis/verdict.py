@@ -111,10 +111,15 @@ def _regimes(values: Floats, whole: Judgement, model: VerdictModel) -> list[tupl
             one = judge(own, model)
             sizes.append(float(np.nanstd(one.parts.rest + one.parts.rhythm) * np.nanstd(own)))
         else:
-            one = dataclasses.replace(whole, verdict="regular", chances=REGULAR, may_be_a_lull=False)
+            one = dataclasses.replace(whole, verdict="regular", chances=REGULAR, longest_lull=0)
             sizes.append(0.0)
         judged.append((part, one))
-    telling = [one for _, one in judged if not (whole.verdict == "chaotic" and one.may_be_a_lull)]
+    telling = [
+        one
+        for part, one in judged
+        if whole.verdict != "chaotic"
+        or max(one.cycles, whole.cycles * len(values[part]) / len(values)) >= one.longest_lull
+    ]
     chances = [one.chances for one in telling if one.chances is not UNKNOWN]
     if len(chances) < 2 or not ((np.ptp(chances, axis=0) >= DIFFERENT) & (np.min(chances, axis=0) < UNLIKELY)).any():
         return []
